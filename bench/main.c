@@ -1,0 +1,45 @@
+/* cudavision-bench [SECTION...]: prints the named tables, or all of them. */
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+
+#include "bench.h"
+#include "support/images.h"
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} sections[] = {
+    {"copy", bench_copy},
+};
+
+static bool is_section(const char *name)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(sections); index++)
+        if (g_str_equal(name, sections[index].name))
+            return true;
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    for (int argument = 1; argument < argc; argument++) {
+        if (is_section(argv[argument]))
+            continue;
+        g_printerr("There is no section \"%s\". The sections are:\n", argv[argument]);
+        for (size_t index = 0; index < G_N_ELEMENTS(sections); index++)
+            g_printerr("  %s\n", sections[index].name);
+        return 2;
+    }
+
+    setlinebuf(stdout);
+    struct cudaDeviceProp gpu;
+    const bool has_gpu = gpu_present() && cudaGetDeviceProperties(&gpu, 0) == cudaSuccess;
+    printf("GPU: %s. CPU: %u cores.\n", has_gpu ? gpu.name : "none", g_get_num_processors());
+    for (size_t index = 0; index < G_N_ELEMENTS(sections); index++) {
+        if (argc > 1 && !g_strv_contains((const char *const *)argv + 1, sections[index].name))
+            continue;
+        printf("\n## %s\n\n", sections[index].name);
+        sections[index].run();
+    }
+    return 0;
+}

@@ -1,0 +1,40 @@
+/* Launching a kernel, with its failure as a status. */
+#pragma once
+
+#include <cudavision/image.h>
+
+#include "core/error.h"
+
+struct LaunchShape {
+    dim3 grid, block;
+    size_t shared_bytes = 0;
+};
+
+inline dim3 grid_covering(int width, int height, dim3 tile)
+{
+    return {(width + tile.x - 1) / tile.x, (height + tile.y - 1) / tile.y};
+}
+
+__device__ __forceinline__ int2 thread_position()
+{
+    return make_int2(int(blockIdx.x * blockDim.x + threadIdx.x),
+                     int(blockIdx.y * blockDim.y + threadIdx.y));
+}
+
+template <typename... Parameters, typename... Arguments>
+CvisStatus launch(void (*kernel)(Parameters...), const LaunchShape &shape, CvisStream stream,
+                  const Arguments &...arguments)
+{
+    constexpr size_t SHARED_BYTES_WITHOUT_ASKING = size_t{48} * 1024;
+    if (shape.shared_bytes > SHARED_BYTES_WITHOUT_ASKING)
+        CVIS_TRY(cvis_cuda_status(cudaFuncSetAttribute(kernel,
+                                                       cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                       int(shape.shared_bytes)),
+                                  "reserve shared memory"));
+    cudaLaunchConfig_t config = {};
+    config.gridDim = shape.grid;
+    config.blockDim = shape.block;
+    config.dynamicSmemBytes = shape.shared_bytes;
+    config.stream = stream;
+    return cvis_cuda_status(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}

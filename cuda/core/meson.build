@@ -1,0 +1,1 @@
+library_sources += files('error.c', 'format.c', 'image.c', 'memory.c')

@@ -1,0 +1,54 @@
+/* Disparity from a rectified stereo pair. The GPU and the CPU give the same bits. */
+#pragma once
+
+#include <cudavision/image.h>
+
+#define CVIS_STEREO_MAX_DISPARITIES 1024
+#define CVIS_STEREO_MAX_PENALTY 127
+#define CVIS_STEREO_MAX_ARM_LENGTH 7
+
+/* A disparity image is GRAY16 and belongs to the left view. A pixel holds
+ * (disparity - min_disparity) * CVIS_DISPARITY_SCALE, rounded and at least 1; 0 is invalid. */
+#define CVIS_DISPARITY_SCALE 64
+
+typedef enum {
+    CVIS_STEREO_BALANCED,
+} CvisStereoPreset;
+
+typedef struct {
+    int disparities;   /* how many are searched, 1 to CVIS_STEREO_MAX_DISPARITIES */
+    int min_disparity; /* the first of them, within +-CVIS_MAX_SIDE */
+    bool fill_holes;   /* invalid pixels take the farther of their valid neighbours in the row */
+
+    /* The preset chooses the rest. */
+    int step_penalty; /* for neighbours one disparity apart, 0 to CVIS_STEREO_MAX_PENALTY */
+    int jump_penalty; /* for neighbours further apart, 0 to CVIS_STEREO_MAX_PENALTY */
+    int arm_length;   /* how far costs are averaged, 0 to CVIS_STEREO_MAX_ARM_LENGTH pixels */
+    int uniqueness;   /* per cent by which the best match must beat its rivals, 0 to 100 */
+    int speckle_size; /* regions of fewer pixels are removed; 0 keeps every region */
+} CvisStereoParams;
+
+/* Holds the scratch memory for one image size and one set of parameters. One thread at a time may
+ * use it; matches on different streams must not overlap. */
+typedef struct CvisStereo CvisStereo;
+
+/* The preset's settings, with 128 disparities from 0 and no hole filling. */
+CVIS_API CvisStereoParams cvis_stereo_params(CvisStereoPreset preset);
+
+/* Allocates all that matching needs, in `memory`. If there is too little, the message says how
+ * much is needed. */
+CVIS_API CvisStatus cvis_stereo_new(const CvisStereoParams *params, int width, int height,
+                                    CvisMemory memory, CvisStereo **stereo);
+
+/* Waits for queued matches. On the GPU, the context of cvis_stereo_new() must be current. Takes
+ * NULL. */
+CVIS_API void cvis_stereo_free(CvisStereo *stereo);
+
+/* The bytes of scratch memory that `stereo` holds. */
+CVIS_API size_t cvis_stereo_scratch_bytes(const CvisStereo *stereo);
+
+/* Writes every pixel of `disparity`. The eyes may have any integer formats, also different ones.
+ * All three images have the size and the memory given to cvis_stereo_new(). */
+CVIS_API CvisStatus cvis_stereo_match(CvisStereo *stereo, const CvisImage *left,
+                                      const CvisImage *right, const CvisImage *disparity,
+                                      CvisStream stream);

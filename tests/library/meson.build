@@ -1,0 +1,7 @@
+foreach name : [
+  'colormap',
+  'image',
+]
+  program = executable('test-' + name, name + '.c', dependencies: support, link_language: 'c')
+  test(name, program, suite: 'library', protocol: 'tap', timeout: 300)
+endforeach

@@ -1,0 +1,10 @@
+support_include = include_directories('..')
+support_dependencies = [cudavision_internal, dependency('libpng', include_type: 'system')]
+support = declare_dependency(
+  link_with: static_library('support', files('images.c'),
+    include_directories: support_include,
+    dependencies: support_dependencies,
+  ),
+  include_directories: support_include,
+  dependencies: support_dependencies,
+)
