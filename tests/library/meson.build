@@ -1,4 +1,5 @@
 foreach name : [
+  'border',
   'colormap',
   'image',
 ]
