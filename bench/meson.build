@@ -1,9 +1,12 @@
 executable('cudavision-bench',
   files(
     'copy.c',
+    'frames.c',
+    'frames.cu',
     'main.c',
+    'npp.c',
     'timing.c',
   ),
-  dependencies: support,
+  dependencies: [support, dependency('dl')],
   link_language: 'c',
 )
