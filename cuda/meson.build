@@ -2,6 +2,7 @@ library_sources = []
 library_dependencies = [cudart, glib, libm, openmp]
 
 subdir('core')
+subdir('calibration')
 subdir('colormap')
 
 library_include = [public_include, include_directories('.')]
