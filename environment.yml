@@ -11,6 +11,7 @@ dependencies:
   - ninja
   - pkg-config
   - libpng
+  - yaml
   # gstreamer-cuda-1.0.pc requires these four.
   - libgl-devel
   - libegl-devel
