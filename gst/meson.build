@@ -1,0 +1,46 @@
+gstreamer = []
+foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-cuda']
+  gstreamer += dependency(name + '-1.0', version: '>= 1.24', include_type: 'system')
+endforeach
+gstreamer = declare_dependency(dependencies: gstreamer, compile_args: '-DGST_USE_UNSTABLE_API')
+
+gst_common = declare_dependency(
+  link_with: static_library('gstcvis-common',
+    files(
+      'common/caps.c',
+      'common/cudamemory.c',
+      'common/description.c',
+      'common/device.c',
+      'common/filter.c',
+      'common/flights.c',
+      'common/format.c',
+      'common/job.c',
+      'common/metas.c',
+      'common/pinned.c',
+      'common/pool.c',
+      'common/report.c',
+      'common/settings.c',
+      'common/tensor.c',
+    ),
+    dependencies: [gstreamer, cudavision_internal],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  include_directories: include_directories('.'),
+  dependencies: [gstreamer, cudavision_internal],
+)
+
+# The plugin holds its own copy of the library, so that it is one file with one CUDA runtime.
+plugin = shared_module('gstcudavision',
+  files(
+    'plugin.c',
+  ),
+  c_args: ['-DPACKAGE="cudavision"', '-DPACKAGE_VERSION="@0@"'.format(meson.project_version())],
+  dependencies: gst_common,
+  gnu_symbol_visibility: 'hidden',
+  link_language: 'c',
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+)
+plugin_folder = meson.current_build_dir()

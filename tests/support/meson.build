@@ -8,3 +8,11 @@ support = declare_dependency(
   include_directories: support_include,
   dependencies: support_dependencies,
 )
+
+element_dependencies = [support, gstreamer, dependency('gstreamer-app-1.0', include_type: 'system')]
+element_support = declare_dependency(
+  link_with: static_library('element-support', files('buffers.c', 'rig.c'),
+    dependencies: element_dependencies,
+  ),
+  dependencies: element_dependencies,
+)

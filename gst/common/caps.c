@@ -1,0 +1,69 @@
+#include "common/caps.h"
+
+#include "common/description.h"
+#include "common/tensor.h"
+
+static GstCaps *in_cuda_memory(const GstCaps *plain)
+{
+    GstCaps *caps = gst_caps_copy(plain);
+    gst_caps_set_features_simple(caps,
+                                 gst_caps_features_new_single(GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY));
+    return caps;
+}
+
+void gst_cvis_add_pad_template(GstElementClass *klass, const char *name, GstPadDirection direction,
+                               GstPadPresence presence, GType pad_type, const char *plain)
+{
+    GstCaps *system = gst_caps_from_string(plain);
+    g_autoptr(GstCaps) caps = in_cuda_memory(system);
+    gst_caps_append(caps, system);
+    GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    gst_element_class_add_pad_template(
+        klass, gst_pad_template_new_with_gtype(name, direction, presence, caps, pad_type));
+}
+
+GstCaps *gst_cvis_caps_plain(const GstCaps *caps)
+{
+    GstCaps *plain = gst_caps_new_empty();
+    for (guint index = 0; index < gst_caps_get_size(caps); index++) {
+        GstStructure *fields = gst_structure_copy(gst_caps_get_structure(caps, index));
+        gst_cvis_description_remove_fields(fields);
+        plain = gst_caps_merge_structure(plain, fields);
+    }
+    return plain;
+}
+
+GstCaps *gst_cvis_caps_with_memories(const GstCaps *plain, GstCvisDevice *device,
+                                     GstPadDirection direction)
+{
+    GstCaps *system = gst_caps_copy(plain);
+    for (guint index = 0; index < gst_caps_get_size(system); index++)
+        gst_cvis_tensor_allow_trailing_ones(gst_caps_get_structure(system, index));
+    if (!gst_cvis_device_is_cpu(device))
+        return gst_caps_merge(in_cuda_memory(system), system);
+    /* The CPU can read CUDA memory, which downloads itself, but makes none. */
+    return direction == GST_PAD_SINK ? gst_caps_merge(system, in_cuda_memory(system)) : system;
+}
+
+static bool peer_prefers_cuda(const GstCaps *plain, GstPad *source)
+{
+    /* With a filter, a peer that takes anything would seem to name what the filter names. */
+    g_autoptr(GstCaps) wanted = gst_pad_peer_query_caps(source, NULL);
+    for (guint index = 0; index < gst_caps_get_size(wanted); index++) {
+        const GstCapsFeatures *features = gst_caps_get_features(wanted, index);
+        if (!gst_structure_can_intersect(gst_caps_get_structure(wanted, index),
+                                         gst_caps_get_structure(plain, 0)))
+            continue;
+        if (gst_caps_features_is_equal(features, GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
+            return false;
+        if (gst_caps_features_contains(features, GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY))
+            return true;
+    }
+    return false;
+}
+
+GstCaps *gst_cvis_caps_choose_memory(const GstCaps *plain, GstCvisDevice *device, GstPad *source)
+{
+    const bool cuda = !gst_cvis_device_is_cpu(device) && peer_prefers_cuda(plain, source);
+    return cuda ? in_cuda_memory(plain) : gst_caps_copy(plain);
+}
