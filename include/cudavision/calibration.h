@@ -53,6 +53,10 @@ typedef struct {
     const char *path;
     const char *extra_path; /* the right camera or the extrinsics, where a format has two files */
 
+    /* For a file that numbers its cameras (Kalibr, KITTI, DepthAI): the one or two to take. */
+    int camera_ids[2];
+    int camera_id_count;
+
     /* With no `path`, one camera given as numbers. */
     const double *intrinsics; /* fx fy cx cy, or the 9 of the camera matrix */
     int intrinsics_count;
