@@ -7,6 +7,7 @@ gstreamer = declare_dependency(dependencies: gstreamer, compile_args: '-DGST_USE
 gst_common = declare_dependency(
   link_with: static_library('gstcvis-common',
     files(
+      'calibration-properties.c',
       'common/caps.c',
       'common/cudamemory.c',
       'common/description.c',

@@ -20,3 +20,12 @@ foreach name : [
   test('element-' + name, program, suite: 'elements', protocol: 'tap', timeout: 300,
        env: plugin_environment, depends: plugin)
 endforeach
+
+test('element-calibration-properties',
+  executable('test-element-calibration-properties', 'calibration-properties.c',
+    dependencies: [support, gst_common],
+    link_with: calibration_samples,
+    link_language: 'c',
+  ),
+  suite: 'elements', protocol: 'tap', timeout: 300,
+)
