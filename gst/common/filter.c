@@ -221,23 +221,13 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
     return output ? output : gst_caps_new_empty();
 }
 
-static CvisStatus set_port(GstCvisPort *port, const GstCaps *caps, const char *name)
-{
-    GstCvisFormat format;
-    CVIS_TRY(gst_cvis_format_from_caps(caps, name, &format));
-    if (!gst_cvis_format_same_pixels(&format, &port->format) || format.cuda != port->format.cuda)
-        gst_cvis_port_clear(port);
-    port->format = format;
-    return CVIS_OK;
-}
-
 static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output)
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
     self->prepared = false;
     const bool taken =
-        gst_cvis_device_check(&self->device, set_port(&self->in, input, "the input")) &&
-        gst_cvis_device_check(&self->device, set_port(&self->out, output, "the output"));
+        gst_cvis_device_check(&self->device, gst_cvis_port_set_caps(&self->in, input, "the input")) &&
+        gst_cvis_device_check(&self->device, gst_cvis_port_set_caps(&self->out, output, "the output"));
     self->caps_description = self->in.format.description;
     return taken;
 }

@@ -17,6 +17,16 @@ void gst_cvis_port_clear(GstCvisPort *port)
     gst_cvis_pool_clear(&port->cuda_pool);
 }
 
+CvisStatus gst_cvis_port_set_caps(GstCvisPort *port, const GstCaps *caps, const char *name)
+{
+    GstCvisFormat format;
+    CVIS_TRY(gst_cvis_format_from_caps(caps, name, &format));
+    if (!gst_cvis_format_same_pixels(&format, &port->format) || format.cuda != port->format.cuda)
+        gst_cvis_port_clear(port);
+    port->format = format;
+    return CVIS_OK;
+}
+
 static CvisStatus acquire_system(const GstCvisJob *job, GstCvisPort *port, GstBuffer **buffer)
 {
     if (!port->system_pool)

@@ -20,6 +20,9 @@ typedef struct {
 /* Drops the pools, as is needed when the format or the context changes. */
 void gst_cvis_port_clear(GstCvisPort *port);
 
+/* Takes the format of `caps`, and keeps the pools if they still fit. Messages use `name`. */
+CvisStatus gst_cvis_port_set_caps(GstCvisPort *port, const GstCaps *caps, const char *name);
+
 #define GST_CVIS_JOB_MAX_BUFFERS 8
 
 typedef struct {
