@@ -10,6 +10,20 @@ static const struct {
     void (*run)(void);
 } sections[] = {
     {"copy", bench_copy},
+    {"stereo", bench_stereo},
+    {"stereo-error", bench_stereo_error},
+    {"stereo-element", bench_stereo_element},
+    {"depth", bench_depth},
+    {"distort", bench_distort},
+    {"distort-element", bench_distort_element},
+    {"normalize", bench_normalize},
+    {"normalize-formats", bench_normalize_formats},
+    {"normalize-element", bench_normalize_element},
+    {"tilestats", bench_tilestats},
+    {"tilestats-element", bench_tilestats_element},
+    {"neighbourhood", bench_neighbourhood},
+    {"neighbourhood-element", bench_neighbourhood_element},
+    {"pipelines", bench_pipelines},
 };
 
 static bool is_section(const char *name)
@@ -37,6 +51,8 @@ int main(int argc, char **argv)
     printf("GPU: %s. CPU: %u cores.\n", has_gpu ? gpu.name : "none", g_get_num_processors());
     for (size_t index = 0; index < G_N_ELEMENTS(sections); index++) {
         if (argc > 1 && !g_strv_contains((const char *const *)argv + 1, sections[index].name))
+            continue;
+        if (!sections[index].run)
             continue;
         printf("\n## %s\n\n", sections[index].name);
         sections[index].run();

@@ -1,13 +1,5 @@
-executable('cudavision-bench',
-  files(
-    'copy.c',
-    'frames.c',
-    'frames.cu',
-    'main.c',
-    'npp.c',
-    'pipeline.c',
-    'timing.c',
-  ),
+bench_sources = run_command('sh', '-c', 'cd "$0"; ls *.c *.cu | grep -v ^demo.c', meson.current_source_dir(), check: true).stdout().split()
+executable('cudavision-bench', bench_sources,
   dependencies: [element_support, dependency('dl')],
   link_language: 'c',
 )

@@ -4,6 +4,12 @@ library_dependencies = [cudart, glib, libm, openmp]
 subdir('core')
 subdir('calibration')
 subdir('colormap')
+subdir('distort')
+subdir('stereo')
+subdir('depth')
+subdir('normalize')
+subdir('tilestats')
+subdir('neighbourhood')
 
 library_include = [public_include, include_directories('.')]
 

@@ -4,25 +4,9 @@ foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-cud
 endforeach
 gstreamer = declare_dependency(dependencies: gstreamer, compile_args: '-DGST_USE_UNSTABLE_API')
 
+subdir('common')
 gst_common = declare_dependency(
-  link_with: static_library('gstcvis-common',
-    files(
-      'calibration-properties.c',
-      'common/caps.c',
-      'common/cudamemory.c',
-      'common/description.c',
-      'common/device.c',
-      'common/filter.c',
-      'common/flights.c',
-      'common/format.c',
-      'common/job.c',
-      'common/metas.c',
-      'common/pinned.c',
-      'common/pool.c',
-      'common/report.c',
-      'common/settings.c',
-      'common/tensor.c',
-    ),
+  link_with: static_library('gstcvis-common', common_sources, 'calibration-properties.c',
     dependencies: [gstreamer, cudavision_internal],
     gnu_symbol_visibility: 'hidden',
     pic: true,
@@ -31,11 +15,15 @@ gst_common = declare_dependency(
   dependencies: [gstreamer, cudavision_internal],
 )
 
+plugin_sources = files('plugin.c')
+subdir('stereo')
+subdir('distort')
+subdir('normalize')
+subdir('tilestats')
+subdir('neighbourhood')
+
 # The plugin holds its own copy of the library, so that it is one file with one CUDA runtime.
-plugin = shared_module('gstcudavision',
-  files(
-    'plugin.c',
-  ),
+plugin = shared_module('gstcudavision', plugin_sources,
   c_args: ['-DPACKAGE="cudavision"', '-DPACKAGE_VERSION="@0@"'.format(meson.project_version())],
   dependencies: gst_common,
   gnu_symbol_visibility: 'hidden',

@@ -1,3 +1,35 @@
 subdir('support')
-subdir('library')
-subdir('elements')
+
+# Each folder adds its programs to these, as name: sources.
+library_tests = {}
+element_tests = {}
+# These link the elements' shared code in place of loading the plugin.
+common_tests = {}
+
+subdir('core')
+subdir('common')
+subdir('calibration')
+subdir('stereo')
+subdir('stereo-element')
+subdir('depth')
+subdir('distort')
+subdir('normalize')
+subdir('tilestats')
+subdir('neighbourhood')
+
+plugin_environment = environment()
+plugin_environment.prepend('GST_PLUGIN_PATH', plugin_folder)
+plugin_environment.set('GST_REGISTRY', meson.project_build_root() / 'registry.bin')
+
+foreach kind : [
+  ['library', library_tests, support],
+  ['element', element_tests, element_support],
+  ['common', common_tests, [element_support, gst_common]],
+]
+  foreach name, sources : kind[1]
+    program = executable('test-@0@-@1@'.format(kind[0], name), sources,
+                         dependencies: kind[2], link_language: 'c')
+    test('@0@-@1@'.format(kind[0], name), program, suite: kind[0], protocol: 'tap', timeout: 300,
+         env: plugin_environment, depends: plugin)
+  endforeach
+endforeach

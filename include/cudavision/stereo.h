@@ -12,7 +12,9 @@
 #define CVIS_DISPARITY_SCALE 64
 
 typedef enum {
+    CVIS_STEREO_FAST,
     CVIS_STEREO_BALANCED,
+    CVIS_STEREO_QUALITY,
 } CvisStereoPreset;
 
 typedef struct {
@@ -52,3 +54,9 @@ CVIS_API size_t cvis_stereo_scratch_bytes(const CvisStereo *stereo);
 CVIS_API CvisStatus cvis_stereo_match(CvisStereo *stereo, const CvisImage *left,
                                       const CvisImage *right, const CvisImage *disparity,
                                       CvisStream stream);
+
+/* Writes a GRAY8 image that says how clearly each pixel of the latest match beat its rivals, from 1
+ * to 255. It is 0 where nothing was measured, filled holes included. Call it on the match's stream.
+ */
+CVIS_API CvisStatus cvis_stereo_confidence(CvisStereo *stereo, const CvisImage *confidence,
+                                           CvisStream stream);

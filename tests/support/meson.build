@@ -9,7 +9,10 @@ support = declare_dependency(
   dependencies: support_dependencies,
 )
 
-element_dependencies = [support, gstreamer, dependency('gstreamer-app-1.0', include_type: 'system')]
+element_dependencies = [support, gstreamer]
+foreach name : ['gstreamer-app', 'gstreamer-check', 'gstreamer-controller']
+  element_dependencies += dependency(name + '-1.0', include_type: 'system')
+endforeach
 element_support = declare_dependency(
   link_with: static_library('element-support', files('buffers.c', 'rig.c'),
     dependencies: element_dependencies,

@@ -1,4 +1,4 @@
-#include "calibration-samples.h"
+#include "calibration/samples.h"
 
 #include <glib/gstdio.h>
 

@@ -1,0 +1,16 @@
+common_sources = files(
+  'caps.c',
+  'cudamemory.c',
+  'description.c',
+  'device.c',
+  'filter.c',
+  'flights.c',
+  'format.c',
+  'job.c',
+  'metas.c',
+  'pinned.c',
+  'pool.c',
+  'report.c',
+  'settings.c',
+  'tensor.c',
+)

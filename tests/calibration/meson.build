@@ -1,0 +1,1 @@
+common_tests += {'calibration-properties': files('properties.c', 'samples.c')}

@@ -1,0 +1,3 @@
+foreach name : ['border', 'colormap', 'image']
+  library_tests += {name: files(name + '.c')}
+endforeach
