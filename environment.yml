@@ -12,6 +12,9 @@ dependencies:
   - pkg-config
   - libpng
   - yaml
+  # For the Python programs in pipelines/.
+  - pygobject
+  - numpy
   # gstreamer-cuda-1.0.pc requires these four.
   - libgl-devel
   - libegl-devel
