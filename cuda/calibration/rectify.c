@@ -71,17 +71,28 @@ static bool is_rectified(const CvisRig *rig)
            fabs(principal(left, 1 - axis) - principal(right, 1 - axis)) < 5e-3;
 }
 
-/* Bouguet's method: each camera turns half way to the other, and then both turn as little as puts
- * the baseline on the nearer of the x and y axes. `translation` is the rig's after that. */
+/* Turns the cameras to look the same way: each half way to the other, as in Bouguet's method. A
+ * right camera that lies on its side or head turns alone, so that the left picture stays upright.
+ */
+static void make_parallel(const double rotation[9], double left[9], double right[9])
+{
+    double between[9];
+    cvis_nearest_rotation(rotation, between);
+    const bool rolled = fabs(atan2(between[3] - between[1], between[0] + between[4])) > M_PI / 3;
+    for (int i = 0; i < 9; i++)
+        left[i] = cvis_matrix_identity[i] + (rolled ? 0 : between[i]);
+    cvis_nearest_rotation(left, left);
+    cvis_matrix_transpose(between, right);
+    cvis_matrix_multiply(left, right, right);
+}
+
+/* Parallel cameras then turn as little as puts the baseline on the nearer of the x and y axes.
+ * `translation` is the rig's after that. */
 static void turn_cameras(const CvisRig *rig, CvisView views[2], double translation[3])
 {
     double *left = views[0].rotation;
     double *right = views[1].rotation;
-    cvis_nearest_rotation(rig->rotation, left);
-    for (int i = 0; i < 9; i++)
-        left[i] += cvis_matrix_identity[i];
-    cvis_nearest_rotation(left, left);
-    cvis_matrix_transpose(left, right);
+    make_parallel(rig->rotation, left, right);
 
     double t[3];
     cvis_matrix_apply(right, rig->translation, t);
