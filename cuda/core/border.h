@@ -13,6 +13,10 @@ CVIS_INTERNAL CvisStatus cvis_check_border(CvisBorder border, CvisColor color);
 
 CVIS_INLINE int cvis_modulo(int value, int period)
 {
+    /* Most values are within one period of the result, and division is slow. */
+    const int near = value < 0 ? value + period : value - (value < period ? 0 : period);
+    if ((unsigned)near < (unsigned)period)
+        return near;
     const int remainder = value % period;
     return remainder < 0 ? remainder + period : remainder;
 }
