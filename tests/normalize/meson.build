@@ -1,0 +1,1 @@
+library_tests += {'color': files('color.c')}
