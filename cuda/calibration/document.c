@@ -99,7 +99,9 @@ void cvis_document_clear(CvisDocument *document)
 
 void cvis_text_replace(char **text, const char *pattern, const char *replacement)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, LINE_REGEX, 0, NULL);
+    /* Compiling to machine code pays only for files that hold whole maps. */
+    const GRegexCompileFlags speed = strlen(*text) > 100000 ? G_REGEX_OPTIMIZE : 0;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, LINE_REGEX | speed, 0, NULL);
     char *replaced = g_regex_replace(regex, *text, -1, 0, replacement, 0, NULL);
     if (replaced) {
         g_free(*text);
@@ -134,14 +136,18 @@ CvisStatus cvis_document_parse(const char *file, const char *bytes, size_t size,
 
     g_autofree char *text = decode(bytes, size);
     if (!text)
-        return cvis_fail(CVIS_ERROR_FILE, "%s: is not a text file", file);
+        return cvis_fail(CVIS_ERROR_FILE,
+                         "%s: is not a text file; unpack it if it is compressed, and save "
+                         "NumPy's, pickle's or MATLAB's data as JSON or YAML",
+                         file);
     /* What editors add, and what comes along when a file is copied from a web page. */
-    cvis_text_replace(&text, "\ufeff|\u200b|\\r(?=\\n)|\\x1a|^```\\w*+", "");
+    cvis_text_replace(&text, "\ufeff|\u200b|\\x1a|^```\\w*+", "");
+    cvis_text_replace(&text, "\\r\\n?", "\n");
     cvis_text_replace(&text, "\u00a0", " ");
     cvis_text_replace(&text, "\u2212", "-");
     document->has_tabs = strchr(text, '\t') != NULL;
-    g_strdelimit(text, "\r", '\n');
-    g_strdelimit(text, "\t", ' ');
+    if (document->has_tabs)
+        g_strdelimit(text, "\t", ' ');
 
     const char *start = skip_comments(text);
     if (!*start)

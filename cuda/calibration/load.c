@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "calibration/fit.h"
+#include "calibration/lens-marker.h"
 #include "calibration/matrix.h"
 #include "calibration/reader.h"
 #include "core/error.h"
@@ -53,7 +54,7 @@ static CvisStatus find_calibration(const CvisNode **scope, const CvisReader **re
             return cvis_node_fail(queue[i],
                                   "is a second calibration beside `%.60s`, and nothing "
                                   "says which to take",
-                                  (*scope)->key);
+                                  (*scope)->key ? (*scope)->key : "the first");
         if (found) {
             *reader = found;
             *scope = queue[i];
@@ -61,7 +62,7 @@ static CvisStatus find_calibration(const CvisNode **scope, const CvisReader **re
         }
         for (const CvisNode *child = queue[i]->first; child && count < MAX_WRAPPERS;
              child = child->next)
-            if (child->key && cvis_node_shape(child) == CVIS_SHAPE_MAP)
+            if (cvis_node_shape(child) == CVIS_SHAPE_MAP)
                 queue[count++] = child;
     }
     return CVIS_OK;
@@ -81,6 +82,10 @@ static CvisStatus choose_reader(CvisSource *source, const CvisReader **reader)
     }
     if (*reader)
         return CVIS_OK;
+    /* Other lens models have other keys, so the model is the better cause to name. */
+    CvisLensModel model = CVIS_LENS_RADTAN;
+    if (cvis_read_lens_marker((CvisPlace){source->first, NULL}, &model) != CVIS_OK)
+        return CVIS_ERROR_FILE;
     cvis_node_fail(source->first,
                    "is no calibration of OpenCV, ROS, Kalibr, EuRoC, KITTI, Middlebury, ZED or "
                    "DepthAI: it has no camera matrix under a key such as `camera_matrix`, `K1` or "

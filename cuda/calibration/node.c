@@ -3,10 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "calibration/packed.h"
 #include "core/error.h"
 
 #define SEPARATORS " \n,;[]()"
 #define MAX_NAME_LENGTH 80
+#define MAX_MATRIX_KEYS 7
 
 static GRegex *compile(const char *pattern)
 {
@@ -43,10 +45,13 @@ CvisShape cvis_node_shape(const CvisNode *node)
 {
     if (node->text)
         return *node->text && !strpbrk(node->text, " \n[") ? CVIS_SHAPE_WORD : CVIS_SHAPE_NUMBERS;
-    if (!node->first || !node->first->key || cvis_node_child(node, "data") ||
-        cvis_node_child(node, "rows") || cvis_node_child(node, "z"))
+    if (!node->first || !node->first->key)
         return CVIS_SHAPE_NUMBERS;
-    return CVIS_SHAPE_MAP;
+    /* A camera's map may have `rows` or `data` too, but among more keys than a matrix has. */
+    const bool is_matrix = node->child_count <= MAX_MATRIX_KEYS &&
+                           (cvis_node_child(node, "data") || cvis_node_child(node, "rows") ||
+                            cvis_node_child(node, "z") || cvis_is_numpy_array(node));
+    return is_matrix ? CVIS_SHAPE_NUMBERS : CVIS_SHAPE_MAP;
 }
 
 const CvisNode *cvis_node_find(const CvisNode *scope, CvisShape shape, const char *patterns)
@@ -128,7 +133,12 @@ static CvisStatus check_declared_count(const CvisNode *matrix, int count)
 static CvisStatus gather(const CvisNode *node, int depth, CvisNumbers *numbers)
 {
     if (node->text)
-        return gather_text(node, numbers);
+        return cvis_unpack_opencv(node->text, numbers) ? CVIS_OK : gather_text(node, numbers);
+    if (cvis_is_numpy_array(node))
+        return cvis_unpack_numpy(node, numbers)
+                   ? CVIS_OK
+                   : cvis_node_fail(node, "is a NumPy array, but no small one of finite floats "
+                                          "in rows; save it with tolist()");
     if (depth > 4)
         return cvis_node_fail(node, "is nested too deeply for a matrix");
     if (!node->first || !node->first->key) {

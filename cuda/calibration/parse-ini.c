@@ -13,6 +13,9 @@ static void make_standard(char **text)
 {
     /* Comments, also after a value. Middlebury's matrices have semicolons between numbers. */
     cvis_text_replace(text, "#.*|^ *+;.*|;(?! *+[-+.\\d]).*", "");
+    /* A program in a locale with decimal commas writes no decimal point at all. */
+    if (!g_regex_match_simple("\\d\\.\\d", *text, G_REGEX_RAW, 0))
+        cvis_text_replace(text, "(= *+-?\\d++),(\\d++(?:[eE][-+]?\\d++)? *+)$", "\\1.\\2");
     /* ROS puts a key's numbers on the lines below it. */
     cvis_text_replace(text, "\\n\\s*+(*SKIP)(?=[-+.\\d])", " ");
     cvis_text_replace(text, "^(?![^=\\n]*+=)( *+[A-Za-z][\\w ]*?)(?: (?=[-+.\\d])|:)", "\\1=");

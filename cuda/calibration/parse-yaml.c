@@ -22,8 +22,10 @@ static void make_standard(char **text)
     cvis_text_replace(text, "^ *+%.*|(?<![^ \\n])//[^\"\\n]*+(*SKIP)$", "");
     /* "data:[" lacks a space. */
     cvis_text_replace(text, "^( *+[A-Za-z_][\\w.]*+):(?=[^ \\n])", "\\1: ");
-    /* \' and Windows paths are no valid escapes; no value that is read has a backslash. */
-    cvis_text_replace(text, "\\\\\\\\|\\\\(?![\"\\n])", "/");
+    /* KITTI's tracking files leave out some colons. */
+    cvis_text_replace(text, "^([A-Za-z]\\w*+)((?: ++[-+.\\deE]++){9,16} *+)$", "\\1:\\2");
+    /* \' and Windows paths are no valid escapes; values that are read hold none but \n. */
+    cvis_text_replace(text, "\\\\\\\\|\\\\(?![\"n\\n])", "/");
 }
 
 /* The outermost map of each YAML document is the root, since OpenCV appends by adding one. */

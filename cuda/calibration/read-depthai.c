@@ -1,5 +1,5 @@
 /* DepthAI's dump of an OAK's EEPROM: a list of [socket, camera]. Each camera's extrinsics lead to
- * another socket, in centimetres. */
+ * another socket, in centimetres unless they name a unit. */
 #include "calibration/lens-marker.h"
 #include "calibration/reader.h"
 #include "core/error.h"
@@ -17,18 +17,19 @@ static bool recognises(const CvisNode *scope)
     return cvis_node_find(scope, CVIS_SHAPE_NUMBERS, "cameradata");
 }
 
-static int socket_in(const CvisNode *node, int fallback)
+/* A socket or another of the format's small numbers. */
+static int number_in(const CvisNode *node, int fallback)
 {
     if (!node || !node->text || !g_ascii_isdigit(node->text[0]))
         return fallback;
-    const double socket = g_ascii_strtod(node->text, NULL);
-    return socket < MAX_SOCKETS ? (int)socket : fallback;
+    const double number = g_ascii_strtod(node->text, NULL);
+    return number < MAX_SOCKETS ? (int)number : fallback;
 }
 
 static const CvisNode *find_camera(const CvisNode *list, int socket)
 {
     for (const CvisNode *pair = list->first; pair; pair = pair->next)
-        if (pair->child_count == 2 && socket_in(pair->first, NO_SOCKET) == socket)
+        if (pair->child_count == 2 && number_in(pair->first, NO_SOCKET) == socket)
             return pair->first->next;
     return NULL;
 }
@@ -46,13 +47,24 @@ static CvisStatus read_camera(const CvisNode *node, CvisLensModel model, CvisCam
     return cvis_read_camera((CvisPlace){node, NULL}, model, camera);
 }
 
+static CvisStatus to_centimetres(const CvisNode *unit, double translation[3])
+{
+    static const double centimetres[] = {100, 1, 0.1, 2.54, 30.48};
+    const size_t index = unit ? number_in(unit, MAX_SOCKETS) : 1;
+    if (index >= G_N_ELEMENTS(centimetres))
+        return cvis_node_fail(unit, "is no known unit: it must be 0 to 4");
+    for (int i = 0; i < 3; i++)
+        translation[i] *= centimetres[index];
+    return CVIS_OK;
+}
+
 /* Follows the links from `*socket` until `goal` or the end of the chain, and says where that is. */
 static CvisStatus follow(const CvisNode *list, int *socket, int goal, CvisPose *pose)
 {
     *pose = CVIS_POSE_IDENTITY;
     for (int step = 0; step < MAX_SOCKETS && *socket != goal; step++) {
         const CvisNode *extrinsics = cvis_node_child(find_camera(list, *socket), "extrinsics");
-        const int next = socket_in(cvis_node_child(extrinsics, "toCameraSocket"), NO_SOCKET);
+        const int next = number_in(cvis_node_child(extrinsics, "toCameraSocket"), NO_SOCKET);
         if (next == NO_SOCKET)
             break;
         const CvisNode *rotation = NULL;
@@ -60,6 +72,7 @@ static CvisStatus follow(const CvisNode *list, int *socket, int goal, CvisPose *
         CVIS_TRY(cvis_node_require(extrinsics, "rotationMatrix", &rotation));
         CVIS_TRY(cvis_read_rotation(rotation, link.rotation));
         CVIS_TRY(cvis_node_read_child(extrinsics, "translation", 3, link.translation));
+        CVIS_TRY(to_centimetres(cvis_node_child(extrinsics, "lengthUnit"), link.translation));
         *pose = cvis_pose_then(*pose, link);
         *socket = next;
     }
@@ -87,10 +100,10 @@ static CvisStatus read_depthai(const CvisSource *source, CvisCalibration *calibr
     if (!list->first)
         return cvis_node_fail(list, "is empty; was the device calibrated?");
     const CvisNode *stereo = cvis_node_child(source->first, "stereoRectificationData");
-    int left = socket_in(cvis_node_child(stereo, "leftCameraSocket"), 1);
-    int right = socket_in(cvis_node_child(stereo, "rightCameraSocket"), 2);
+    int left = number_in(cvis_node_child(stereo, "leftCameraSocket"), 1);
+    int right = number_in(cvis_node_child(stereo, "rightCameraSocket"), 2);
     if (list->child_count == 1) {
-        left = socket_in(list->first->first, 0);
+        left = number_in(list->first->first, 0);
         right = NO_SOCKET;
     }
 

@@ -6,7 +6,8 @@
 #include "calibration/reader.h"
 #include "core/error.h"
 
-#define PAIR "(lr|lefttoright|12|stereo)?"
+#define GROUP "(intrinsics?|calib(ration)?|params|parameters|data|info|results?)"
+#define PAIR "(lr|l2r|left(to|2)right|1to2|12|stereo|relative)?"
 #define ROTATION "r " PAIR "(rotation|rot|r)(matrix|mat|mtx)?" PAIR " (rotation|r)(vector|vec)|om"
 #define TRANSLATION "t " PAIR "(translation|trans|t)(vector|vec|matrix|mat)?" PAIR "(mm|cm|m)?"
 
@@ -16,10 +17,9 @@ static const char *const sides[][2] = {{"left|l", "right|r"}, {"0", "1"}, {"1", 
 static CvisPlace place_of(const CvisNode *scope, const char *side)
 {
     const CvisPlace marked = {scope, side};
-    const CvisPlace inner = {
-        cvis_place_find(marked, CVIS_SHAPE_MAP, "(intrinsics?|calibration|params|parameters)?"),
-        NULL,
-    };
+    CvisPlace inner = {cvis_place_find(marked, CVIS_SHAPE_MAP, GROUP "*"), NULL};
+    if (!cvis_place_has_camera(inner))
+        inner.scope = cvis_node_find(inner.scope, CVIS_SHAPE_MAP, GROUP "+");
     return inner.scope && cvis_place_has_camera(inner) ? inner : marked;
 }
 

@@ -54,6 +54,22 @@ static CvisStatus read_pose(const CvisSource *source, const CvisNode *cameras[2]
     return CVIS_OK;
 }
 
+/* A message's matrix is for the whole sensor, also where the frames show only its `roi`. */
+static CvisStatus crop(const CvisNode *roi, CvisCamera *camera)
+{
+    static const char *const keys[] = {"x_offset", "y_offset", "width", "height"};
+    double box[4] = {0};
+    for (int i = 0; i < 4; i++)
+        if (cvis_node_child(roi, keys[i]))
+            CVIS_TRY(cvis_node_read_child(roi, keys[i], 1, &box[i]));
+    /* Drivers also leave it at zero, or give the sensor's size beside a smaller picture's. */
+    if (box[2] * box[3] == 0 || box[0] + box[2] > camera->width || box[1] + box[3] > camera->height)
+        return CVIS_OK;
+    camera->cx -= box[0];
+    camera->cy -= box[1];
+    return cvis_camera_set_size(camera, roi, box[2], box[3]);
+}
+
 static CvisStatus read_ros(const CvisSource *source, CvisCalibration *calibration)
 {
     CvisRig *rig = &calibration->rigs[0];
@@ -69,9 +85,11 @@ static CvisStatus read_ros(const CvisSource *source, CvisCalibration *calibratio
                               source->first->file);
 
     rig->camera_count = count;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         CVIS_TRY(cvis_read_camera((CvisPlace){cameras[i], NULL}, source->params->lens_model,
                                   &rig->cameras[i]));
+        CVIS_TRY(crop(cvis_node_child(cameras[i], "roi"), &rig->cameras[i]));
+    }
     return count == 2 ? read_pose(source, cameras, rig) : CVIS_OK;
 }
 

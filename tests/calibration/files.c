@@ -79,6 +79,10 @@ static CvisStatus load_edited(const char *name, const char *pattern, const char 
     return load_text(text, sample->second, params, &loaded);
 }
 
+/* The sample's translation as packed doubles, bare and after OpenCV's header. */
+#define NUMPY_T "kVF1+geyvr8AAAAAAAAAANT978omp3M/"
+#define OPENCV_T "MWQgICAgICAgICAgICAgICAgICAgICAg" NUMPY_T
+
 static void test_harmless_quirks(void)
 {
     static const char *const quirks[][3] = {
@@ -94,6 +98,18 @@ static void test_harmless_quirks(void)
         {"opencv-yaml", "^K([12])", "camera_matrix_\\1"},
         {"opencv-yaml", "^R:", "R_matrix:"},
         {"opencv-yaml", "^T:", "T: &shift [-0.11990404, 0, 0.00479808]\nT: *shift\nother:"},
+        {"opencv-yaml", "^T: .*",
+         "T: !!opencv-matrix\n   dt: d\n   data: !!binary |\n      " OPENCV_T},
+        {"opencv-yaml", "^T: .*",
+         "T: !!python/object/apply:numpy.core.multiarray._reconstruct\n  args: [x]\n"
+         "  state: [1, [3], {args: [f8], state: [3, <]}, false, !!binary " NUMPY_T "]"},
+        {"opencv-xml", "<data>-0\\.1199[^<]*", "<data type_id=\"binary\">" OPENCV_T},
+        {"opencv-json", "\\[\\[-119.*", "\"[[-119.90404]\\\\n [0.]\\\\n [4.79808]]\","},
+        {"opencv-json", "\"(left|right)\": \\{", "\"\\1_camera_calibration_data\": {"},
+        {"opencv-json", "(?s)(\\{\"mtx.*?\\})", "{\"intrinsics\": \\1}"},
+        {"opencv-json", "\"dist\"",
+         "\"a\":0, \"b\":0, \"c\":0, \"e\":0, \"cols\":1, \"rows\":1, \\0"},
+        {"opencv-json", "(?s)\\A(.*)\\z", "[\\1]"},
         {"opencv-xml", "<data>0\\.9[^<]*", "<data><_>0</_><_>0.03999467</_><_>0</_>"},
         {"opencv-json", "(?s)\\A(.*)\\z", "```json\n{\"calibration\": \\1}\n```\n"},
         {"opencv-json", "\"unit\": \"mm\"", "\"baseline_cm\": 12"},
@@ -102,6 +118,9 @@ static void test_harmless_quirks(void)
         {"ros", "plumb_bob", "Rational_Polynomial"},
         {"zed", "^(\\w+)=(.*)", "  \\1 = \\2 ; measured"},
         {"zed", "^\\[STEREO\\]", "; factory\n\\0"},
+        {"zed", "\\.", ","},
+        {"kitti", "^(R_0\\d):", "\\1"},
+        {"depthai", "-11.990404(.*)0.479808\\}", "-119.90404\\g<1>4.79808}, \"lengthUnit\": 2"},
         {"depthai", "Socket\": (\\d)", "Socket\": \\1.0"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(quirks); i++) {
@@ -142,6 +161,8 @@ static void test_faults(void)
         {"opencv-yaml", "^R:", "xi: 0.9\nR:", "`xi` marks the omnidirectional"},
         {"opencv-yaml", "width: 1280", "width: 12.5", "`image_width` gives the size"},
         {"opencv-yaml", "1280\n(.*)720", "640\n\\g<1>360", "`calibration-size`"},
+        {"opencv-yaml", "^T: .*", "T: {args: [], state: [1]}", "`T` is a NumPy array"},
+        {"opencv-yaml", "^K(\\d)", "model_type: MEI\nother\\1", "marks the MEI lens model"},
         {"opencv-xml", "(?s)</distCoeffsR>.*", "", "truncated"},
         {"opencv-xml", "</R>", "</T>", "is not valid XML"},
         {"opencv-json", "(?s)\\A(.*)\\z", "{\"a\": \\1, \"b\": \\1}", "second calibration"},
@@ -210,6 +231,16 @@ static void test_ros_baselines(void)
 
     assert_ok(load_text(ros->second, ros->first, DEFAULTS, &loaded));
     assert_numbers_near(rig->translation, (double[]){0.12, 0, 0}, 3, 1e-7);
+}
+
+static void test_ros_region(void)
+{
+    assert_ok(load_edited("ros-message", "^height",
+                          "roi: {x_offset: 320, y_offset: 120, width: 640, height: 480}\n\\0",
+                          DEFAULTS));
+    const CvisCamera *left = &rig->cameras[0];
+    assert_numbers_near((double[]){left->width, left->height, left->fx, left->cx, left->cy},
+                        (double[]){640, 480, 700.5, 322.5, 238.25}, 5, 1e-12);
 }
 
 static void assert_rectified(const char *text, CvisCalibrationParams params, double baseline,
@@ -361,6 +392,7 @@ int main(int argc, char **argv)
     g_test_add_func("/files/faults", test_faults);
     g_test_add_func("/files/four-coefficients", test_four_coefficients);
     g_test_add_func("/files/ros-baselines", test_ros_baselines);
+    g_test_add_func("/files/ros-region", test_ros_region);
     g_test_add_func("/files/rectified-formats", test_rectified_formats);
     g_test_add_func("/files/chosen-cameras", test_chosen_cameras);
     g_test_add_func("/files/numbers-without-a-file", test_numbers_without_a_file);
