@@ -72,6 +72,8 @@ static void border_samples(const DistortJob *job, const CvisDistortParams *param
         cvis_layer_color(image, layer, params->border_color, samples);
     else if (layer > 0)
         cvis_layer_color(image, layer, (CvisColor){0}, samples);
+    if (params->border_is_nan && job->layers[layer].shape.sample_bytes == sizeof(float))
+        samples[0] = samples[1] = samples[2] = samples[3] = NAN;
 }
 
 /* A patch's probes lie a fifth of a tile apart, and could miss a small pinch. */
@@ -129,11 +131,13 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
     for (int index = 0; index < job.layer_count; index++) {
         const CvisLayer *layer = &from[index];
         const Point subsampling = point((float)(1 << layer->shift_x), (float)(1 << layer->shift_y));
+        /* An odd row of YUY2 or UYVY ends with a spare sample, which must not stay stale. */
+        const bool packed_luma = index == 0 && one_plane && job.layer_count > 1;
         job.layers[index] = (LayerJob){
             .shape = cvis_pixel_shape(layer),
             .input_width = layer->width,
             .input_height = layer->height,
-            .output_width = to[index].width,
+            .output_width = to[index].width + (packed_luma ? to[index].width % 2 : 0),
             .output_height = to[index].height,
             .subsampling = subsampling,
             .inverse_subsampling = point(1 / subsampling.x, 1 / subsampling.y),

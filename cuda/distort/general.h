@@ -153,7 +153,8 @@ CVIS_INLINE void outer_pixel(const DistortJob *job, const LayerJob *layer, CvisP
         renormalise || (count > 0 && found == (float)count) ? 0 : 1 - found * share;
     CVIS_UNROLL
     for (int channel = 0; channel < CVIS_MAX_CHANNELS; channel++)
-        values[channel] = values[channel] * share + missing * layer->color[channel];
+        values[channel] =
+            values[channel] * share + (missing != 0 ? missing * layer->color[channel] : 0);
     store_pixel(layer->shape, layer->unused_bits, output, values);
 }
 

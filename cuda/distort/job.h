@@ -10,8 +10,9 @@
 #define FOR_EACH_SHAPE(X)                                                                          \
     X(1, 1, 1, 1)                                                                                  \
     X(1, 4, 4, 1)                                                                                  \
-    X(1, 2, 2, 1) X(1, 3, 3, 1) X(1, 1, 2, 1) X(1, 2, 4, 2) X(2, 1, 1, 1) X(2, 2, 2, 1)            \
-        X(4, 1, 1, 1) X(4, 3, 3, 1) X(4, 4, 4, 1)
+    X(1, 2, 2, 1)                                                                                  \
+    X(1, 3, 3, 1) X(1, 1, 2, 1) X(1, 2, 4, 2) X(2, 1, 1, 1) X(2, 2, 2, 1) X(4, 1, 1, 1)            \
+        X(4, 3, 3, 1) X(4, 4, 4, 1)
 #define SHAPE_KEY(sample_bytes, channels, step) ((sample_bytes) * 64 + (channels) * 8 + (step))
 
 typedef struct {

@@ -186,7 +186,7 @@ static void split_rotation(const double matrix[9], double upper[9], double rotat
     }
 }
 
-static bool is_pinhole(const CvisCamera *camera)
+bool distort_is_pinhole(const CvisCamera *camera)
 {
     bool plain = camera->model != CVIS_LENS_EQUIDISTANT;
     for (int index = 0; index < CVIS_MAX_COEFFICIENTS; index++)
@@ -210,7 +210,8 @@ bool cvis_distort_camera(const CvisDistort *distort, const CvisCamera *input, Cv
     cvis_matrix_multiply(settings->to_output, to_pixel, to_pixel);
     split_rotation(to_pixel, upper, turn);
     const bool mirrors = !(cvis_matrix_determinant(turn) > 0);
-    if (mirrors || (!is_pinhole(camera) && cvis_matrix_distance(turn, cvis_matrix_identity) > 1e-9))
+    if (mirrors ||
+        (!distort_is_pinhole(camera) && cvis_matrix_distance(turn, cvis_matrix_identity) > 1e-9))
         return false;
 
     *output = *camera;

@@ -32,3 +32,4 @@ CvisStatus distort_place(const DistortSettings *settings, const double *matrix, 
                          double to_output[9], Placement *placement);
 
 void distort_camera_matrix(const CvisCamera *camera, double matrix[9]);
+bool distort_is_pinhole(const CvisCamera *camera);

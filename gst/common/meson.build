@@ -1,4 +1,5 @@
 common_sources = files(
+  'border.c',
   'caps.c',
   'cudamemory.c',
   'description.c',
@@ -10,7 +11,11 @@ common_sources = files(
   'metas.c',
   'pinned.c',
   'pool.c',
+  'positions.c',
   'report.c',
   'settings.c',
   'tensor.c',
 )
+
+analytics = dependency('gstreamer-analytics-1.0', version: '>= 1.24', include_type: 'system')
+gstreamer = declare_dependency(dependencies: [gstreamer, analytics])

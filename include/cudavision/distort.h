@@ -51,6 +51,7 @@ typedef struct {
     bool antialias; /* average over each pixel's footprint where the picture shrinks by over 1.5 */
     CvisBorder border;
     CvisColor border_color; /* also for pixels that have no source, such as rays behind a lens */
+    bool border_is_nan;     /* in float images, NaN takes the place of that colour */
 
     double elastic;      /* the largest displacement along each axis, in input pixels */
     double elastic_size; /* input pixels between independent displacements */
