@@ -4,8 +4,9 @@
 #include <cudavision/image.h>
 
 #define CVIS_STEREO_MAX_DISPARITIES 1024
-#define CVIS_STEREO_MAX_PENALTY 127
-#define CVIS_STEREO_MAX_ARM_LENGTH 7
+#define CVIS_STEREO_MAX_PENALTY 1000
+#define CVIS_STEREO_MAX_ARM_LENGTH 255
+#define CVIS_STEREO_MAX_PASSES 8
 
 /* A disparity image is GRAY16 and belongs to the left view. A pixel holds
  * (disparity - min_disparity) * CVIS_DISPARITY_SCALE, rounded and at least 1; 0 is invalid. */
@@ -23,6 +24,8 @@ typedef struct {
     bool fill_holes;   /* invalid pixels take the farther of their valid neighbours in the row */
 
     /* The preset chooses the rest. */
+    int row_step;     /* 2 matches every other row, and interpolates the rest; else 1 */
+    int aggregation_passes; /* 1 to CVIS_STEREO_MAX_PASSES */
     int step_penalty; /* for neighbours one disparity apart, 0 to CVIS_STEREO_MAX_PENALTY */
     int jump_penalty; /* for neighbours further apart, 0 to CVIS_STEREO_MAX_PENALTY */
     int arm_length;   /* how far costs are averaged, 0 to CVIS_STEREO_MAX_ARM_LENGTH pixels */

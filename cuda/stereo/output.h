@@ -1,0 +1,42 @@
+/* From the matched rows to every row of the caller's images. */
+#pragma once
+
+#include "stereo/check.h"
+#include "stereo/colour.h"
+#include "stereo/speckles.h"
+
+/* The index of the matched pixel that stands for a pixel of the image: the more like in colour. */
+CVIS_INLINE int stereo_nearest_match(const StereoJob *job, int x, int y)
+{
+    if (job->params.row_step == 1)
+        return stereo_index(job, x, y);
+    const uint32_t *colour = job->colours + stereo_index(job, x, y);
+    const bool below = y % 2 && y + 1 < job->image_height &&
+                       stereo_colour_distance(*colour, colour[job->pitch]) <
+                           stereo_colour_distance(*colour, colour[-job->pitch]);
+    return stereo_index(job, x, y / 2 + below);
+}
+
+CVIS_INLINE void stereo_write_disparity(const StereoJob *job, int x, int y)
+{
+    int disparity = job->disparities[stereo_nearest_match(job, x, y)];
+    if (job->params.row_step == 2 && y % 2) {
+        const uint16_t *above = job->disparities + stereo_index(job, x, y / 2);
+        if (stereo_linked(*above, above[job->pitch]))
+            disparity = (*above + above[job->pitch]) / 2;
+    }
+    ((uint16_t *)cvis_row(job->output, y))[x] = (uint16_t)disparity;
+}
+
+CVIS_INLINE void stereo_write_confidence(const StereoJob *job, int x, int y)
+{
+    const int index = stereo_nearest_match(job, x, y);
+    ((uint8_t *)cvis_row(job->output, y))[x] =
+        (uint8_t)(job->disparities[index] ? stereo_confidence_of(job->winners[index]) : 0);
+}
+
+/* A hole is most often background that the other eye cannot see. Either side may be invalid. */
+CVIS_INLINE int stereo_hole_filling(int left, int right)
+{
+    return left && right ? cvis_min(left, right) : left + right;
+}
