@@ -35,5 +35,6 @@ libcudavision = shared_library('cudavision',
   dependencies: library_dependencies,
   version: meson.project_version(),
   install: true,
+  install_rpath: dependency_rpath,
 )
 cudavision = declare_dependency(link_with: libcudavision, include_directories: public_include)

@@ -1,5 +1,6 @@
 gstreamer = []
-foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-cuda']
+foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-cuda',
+                'gstreamer-analytics']
   gstreamer += dependency(name + '-1.0', version: '>= 1.24', include_type: 'system')
 endforeach
 gstreamer = declare_dependency(dependencies: gstreamer, compile_args: '-DGST_USE_UNSTABLE_API')
@@ -30,6 +31,7 @@ plugin = shared_module('gstcudavision', plugin_sources,
   link_language: 'c',
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
   install: true,
+  install_rpath: dependency_rpath,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
 )
 plugin_folder = meson.current_build_dir()
