@@ -133,8 +133,8 @@ CVIS_INLINE StereoLine stereo_line(const StereoJob *job, StereoAxis axis, int in
 {
     const bool is_row = axis == STEREO_ROWS;
     const int row_bytes = job->width * job->depth;
-    const StereoLine line = {is_row ? job->width : job->height,
-                             is_row ? index * job->pitch : index, is_row ? 1 : job->pitch,
+    const StereoLine line = {is_row ? job->width : job->height, is_row ? index * job->pitch : index,
+                             is_row ? 1 : job->pitch,
                              job->volume + (size_t)index * (is_row ? row_bytes : job->depth),
                              is_row ? job->depth : row_bytes};
     return line;

@@ -24,7 +24,8 @@ static void *take(Arena *arena, size_t bytes, size_t offset)
 static void *take_plane(Arena *arena, const StereoJob *job, int height, size_t pixel_bytes)
 {
     const size_t row_bytes = job->pitch * pixel_bytes;
-    return take(arena, (height + 2 * (STEREO_MARGIN + 1)) * row_bytes, (STEREO_MARGIN + 1) * row_bytes);
+    return take(arena, (height + 2 * (STEREO_MARGIN + 1)) * row_bytes,
+                (STEREO_MARGIN + 1) * row_bytes);
 }
 
 #define TAKE_PLANE(field, height) job->field = take_plane(arena, job, height, sizeof *job->field)
@@ -51,9 +52,8 @@ static void take_planes(Arena *arena, StereoJob *job, CvisMemory memory)
     TAKE_PLANE(regions, job->height);
     if (memory == CVIS_MEMORY_CUDA)
         TAKE_PLANE(standings, job->height);
-    job->right_features =
-        take(arena, sizeof(StereoFeatures) * job->right_pitch * job->height,
-             sizeof(StereoFeatures) * job->right_margin);
+    job->right_features = take(arena, sizeof(StereoFeatures) * job->right_pitch * job->height,
+                               sizeof(StereoFeatures) * job->right_margin);
 }
 
 /* Returns the size of the planes, which come first. */
@@ -75,7 +75,8 @@ static CvisStatus clear(CvisMemory memory, void *data, size_t bytes)
         memset(data, 0, bytes);
         return CVIS_OK;
     }
-    CVIS_TRY(cvis_cuda_status(cudaMemsetAsync(data, 0, bytes, cudaStreamPerThread), "clear memory"));
+    CVIS_TRY(
+        cvis_cuda_status(cudaMemsetAsync(data, 0, bytes, cudaStreamPerThread), "clear memory"));
     return cvis_cuda_status(cudaStreamSynchronize(cudaStreamPerThread), "clear memory");
 }
 

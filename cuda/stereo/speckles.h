@@ -44,12 +44,13 @@ CVIS_INLINE bool stereo_is_evidence(const StereoJob *job, int index)
 {
     const int8_t *slope = job->slopes[STEREO_LEFT] + index;
     const int darker = cvis_count_bits(job->left_features[index].census & ~STEREO_INSIDE);
-    return job->winners[index].cost <= STEREO_EVIDENCE_COST && cvis_abs(slope[1] - slope[-1]) >= 2 &&
-           darker >= 6 && darker <= 18;
+    return job->winners[index].cost <= STEREO_EVIDENCE_COST &&
+           cvis_abs(slope[1] - slope[-1]) >= 2 && darker >= 6 && darker <= 18;
 }
 
 CVIS_INLINE bool stereo_keeps(const StereoJob *job, StereoRegion region)
 {
     const uint32_t least = cvis_div_up(job->params.speckle_size, job->params.row_step);
-    return region.pixels >= least && region.evidence >= (uint32_t)cvis_min(least, STEREO_LEAST_EVIDENCE);
+    return region.pixels >= least &&
+           region.evidence >= (uint32_t)cvis_min(least, STEREO_LEAST_EVIDENCE);
 }

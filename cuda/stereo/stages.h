@@ -22,9 +22,15 @@ typedef CvisStatus StereoAverage(const StereoJob *job, StereoAveraging how, Cvis
 typedef CvisStatus StereoWalk(const StereoJob *job, StereoSweep sweep, CvisStream stream);
 typedef CvisStatus StereoFilter(const StereoJob *job, CvisStream stream);
 
-CVIS_INTERNAL StereoWorkspaceBytes stereo_workspace_bytes_cpu, stereo_workspace_bytes_cuda;
-CVIS_INTERNAL StereoPixels stereo_pixels_cpu, stereo_pixels_cuda;
-CVIS_INTERNAL StereoAverage stereo_average_cpu, stereo_average_cuda;
-CVIS_INTERNAL StereoWalk stereo_walk_cpu, stereo_walk_cuda;
-CVIS_INTERNAL StereoFilter stereo_despeckle_cpu, stereo_despeckle_cuda;
-CVIS_INTERNAL StereoFilter stereo_fill_cpu, stereo_fill_cuda;
+CVIS_INTERNAL StereoWorkspaceBytes stereo_workspace_bytes_cpu;
+CVIS_INTERNAL StereoWorkspaceBytes stereo_workspace_bytes_cuda;
+CVIS_INTERNAL StereoPixels stereo_pixels_cpu;
+CVIS_INTERNAL StereoPixels stereo_pixels_cuda;
+CVIS_INTERNAL StereoAverage stereo_average_cpu;
+CVIS_INTERNAL StereoAverage stereo_average_cuda;
+CVIS_INTERNAL StereoWalk stereo_walk_cpu;
+CVIS_INTERNAL StereoWalk stereo_walk_cuda;
+CVIS_INTERNAL StereoFilter stereo_despeckle_cpu;
+CVIS_INTERNAL StereoFilter stereo_despeckle_cuda;
+CVIS_INTERNAL StereoFilter stereo_fill_cpu;
+CVIS_INTERNAL StereoFilter stereo_fill_cuda;

@@ -41,8 +41,10 @@ CvisStatus cvis_stereo_new(const CvisStereoParams *params, int width, int height
     if (!self)
         return cvis_fail(CVIS_ERROR_MEMORY, "there is no memory for the matcher");
     self->memory = memory;
-    self->job = (StereoJob){
-        .params = *params, .width = width, .image_height = height, .threads = omp_get_max_threads()};
+    self->job = (StereoJob){.params = *params,
+                            .width = width,
+                            .image_height = height,
+                            .threads = omp_get_max_threads()};
     set_penalties(&self->job);
     const CvisStatus status =
         stereo_alloc_scratch(&self->job, memory, &self->scratch, &self->scratch_bytes);
@@ -120,7 +122,8 @@ CvisStatus cvis_stereo_match(CvisStereo *stereo, const CvisImage *left, const Cv
     return stereo_match(&stereo->job, stereo->memory, stereo->observer, stream);
 }
 
-CvisStatus cvis_stereo_confidence(CvisStereo *stereo, const CvisImage *confidence, CvisStream stream)
+CvisStatus cvis_stereo_confidence(CvisStereo *stereo, const CvisImage *confidence,
+                                  CvisStream stream)
 {
     CVIS_TRY(set_output(stereo, "the confidence", confidence, CVIS_FORMAT_GRAY8));
     return stereo_confidence(&stereo->job, stereo->memory, stream);

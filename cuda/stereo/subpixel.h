@@ -46,9 +46,9 @@ CVIS_INLINE void stereo_refine(const StereoJob *job, int x, int y)
     const int gradient = left[1] - left[-1] + right[1] - right[-1]; /* four times it */
     const int step = gradient ? 4 * CVIS_DISPARITY_SCALE * (*right - *left) / gradient : 0;
     const int weight = cvis_min(gradient * gradient / 16, STEREO_MOST_SLOPE_WEIGHT);
-    const int sum =
-        weight * (cvis_clamp(step, -CVIS_DISPARITY_SCALE, CVIS_DISPARITY_SCALE) + STEREO_OFFSET_BIAS) +
-        STEREO_FIT_WEIGHT * (winner.offset + STEREO_OFFSET_BIAS);
+    const int sum = weight * (cvis_clamp(step, -CVIS_DISPARITY_SCALE, CVIS_DISPARITY_SCALE) +
+                              STEREO_OFFSET_BIAS) +
+                    STEREO_FIT_WEIGHT * (winner.offset + STEREO_OFFSET_BIAS);
     const int total = weight + STEREO_FIT_WEIGHT;
     job->estimates[0][index] =
         stereo_estimate(winner.disparity + 2, total, cvis_divide_rounded(sum, total));
@@ -68,8 +68,9 @@ CVIS_INLINE uint32_t stereo_pool(const uint32_t *centre, int step)
         sum += weight * (apart * CVIS_DISPARITY_SCALE + stereo_estimate_offset(other));
         total += weight;
     }
-    const int offset = cvis_clamp(cvis_divide_rounded(sum, total), STEREO_OFFSET_BIAS - CVIS_DISPARITY_SCALE,
-                                  STEREO_OFFSET_BIAS + CVIS_DISPARITY_SCALE);
+    const int offset =
+        cvis_clamp(cvis_divide_rounded(sum, total), STEREO_OFFSET_BIAS - CVIS_DISPARITY_SCALE,
+                   STEREO_OFFSET_BIAS + CVIS_DISPARITY_SCALE);
     return stereo_estimate(whole, total >> 2, offset);
 }
 
@@ -87,7 +88,8 @@ CVIS_INLINE void stereo_pool_down(const StereoJob *job, int x, int y)
         const uint32_t pooled = stereo_pool(estimate, job->pitch);
         const int offset = cvis_clamp(stereo_estimate_offset(pooled) - STEREO_OFFSET_BIAS,
                                       -CVIS_DISPARITY_SCALE / 2, CVIS_DISPARITY_SCALE / 2);
-        disparity = cvis_max((stereo_estimate_whole(pooled) - 2) * CVIS_DISPARITY_SCALE + offset, 1);
+        disparity =
+            cvis_max((stereo_estimate_whole(pooled) - 2) * CVIS_DISPARITY_SCALE + offset, 1);
     }
     job->smoothed[stereo_index(job, x, y)] = (uint16_t)disparity;
 }

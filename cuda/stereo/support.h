@@ -46,13 +46,15 @@ CVIS_INLINE void stereo_find_axis(const StereoJob *job, StereoAxis axis, int x, 
     const int position = across ? x : y;
     const int room_after = (across ? job->width : job->height) - 1 - position;
     const int step = across ? 1 : job->pitch * job->params.row_step;
-    const int longest = across ? job->params.arm_length : job->params.arm_length / job->params.row_step;
+    const int longest =
+        across ? job->params.arm_length : job->params.arm_length / job->params.row_step;
     const uint32_t *colour = job->colours + stereo_image_index(job, x, y);
 
     const int before = stereo_arm(colour, -step, cvis_min(longest, position));
     const int after = stereo_arm(
         colour, step, cvis_min(cvis_min(longest, room_after), before + STEREO_ARM_IMBALANCE));
-    const StereoArms arms = {(uint8_t)cvis_min(before, after + STEREO_ARM_IMBALANCE), (uint8_t)after};
+    const StereoArms arms = {(uint8_t)cvis_min(before, after + STEREO_ARM_IMBALANCE),
+                             (uint8_t)after};
     const int edge = stereo_colour_distance(*colour, colour[-step]);
     job->arms[axis][stereo_index(job, x, y)] = arms;
     job->edges[axis][stereo_index(job, x, y)] = (uint8_t)edge;
@@ -88,7 +90,8 @@ typedef struct {
     StereoAxis axis;
     bool from_features; /* the costs are not in the volume yet */
     bool wide;
-    bool weighted; /* costs are means across the axis, and count by how many pixels they stand for */
+    bool
+        weighted; /* costs are means across the axis, and count by how many pixels they stand for */
 } StereoAveraging;
 
 CVIS_INLINE uint32_t stereo_weight(const StereoJob *job, StereoAveraging how, int index)
@@ -109,7 +112,8 @@ CVIS_INLINE uint32_t stereo_reciprocal(uint32_t count, bool wide)
 
 CVIS_INLINE uint32_t stereo_total_weight(const StereoJob *job, StereoAveraging how, int index)
 {
-    return how.weighted ? job->areas[how.axis][index] : (uint32_t)stereo_span(job->arms[how.axis][index]);
+    return how.weighted ? job->areas[how.axis][index]
+                        : (uint32_t)stereo_span(job->arms[how.axis][index]);
 }
 
 CVIS_INLINE uint32_t stereo_mean(uint32_t sum, uint32_t reciprocal, bool wide)

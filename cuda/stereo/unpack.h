@@ -8,7 +8,8 @@ CVIS_INLINE const uint8_t *stereo_sample(const StereoInput *input, int component
 {
     const uint8_t *row = (const uint8_t *)cvis_row(input->components[component].plane,
                                                    y >> input->components[component].shift_y);
-    const int offset = (x >> input->components[component].shift_x) * input->components[component].step;
+    const int offset =
+        (x >> input->components[component].shift_x) * input->components[component].step;
     return row + offset;
 }
 

@@ -24,13 +24,13 @@ typedef struct {
     bool fill_holes;   /* invalid pixels take the farther of their valid neighbours in the row */
 
     /* The preset chooses the rest. */
-    int row_step;     /* 2 matches every other row, and interpolates the rest; else 1 */
+    int row_step;           /* 2 matches every other row, and interpolates the rest; else 1 */
     int aggregation_passes; /* 1 to CVIS_STEREO_MAX_PASSES */
-    int step_penalty; /* for neighbours one disparity apart, 0 to CVIS_STEREO_MAX_PENALTY */
-    int jump_penalty; /* for neighbours further apart, 0 to CVIS_STEREO_MAX_PENALTY */
-    int arm_length;   /* how far costs are averaged, 0 to CVIS_STEREO_MAX_ARM_LENGTH pixels */
-    int uniqueness;   /* per cent by which the best match must beat its rivals, 0 to 100 */
-    int speckle_size; /* regions of fewer pixels are removed; 0 keeps every region */
+    int step_penalty;       /* for neighbours one disparity apart, 0 to CVIS_STEREO_MAX_PENALTY */
+    int jump_penalty;       /* for neighbours further apart, 0 to CVIS_STEREO_MAX_PENALTY */
+    int arm_length;         /* how far costs are averaged, 0 to CVIS_STEREO_MAX_ARM_LENGTH pixels */
+    int uniqueness;         /* per cent by which the best match must beat its rivals, 0 to 100 */
+    int speckle_size;       /* regions of fewer pixels are removed; 0 keeps every region */
 } CvisStereoParams;
 
 /* Holds the scratch memory for one image size and one set of parameters. One thread at a time may

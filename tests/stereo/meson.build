@@ -1,0 +1,3 @@
+foreach name : ['gpu']
+  library_tests += {'stereo-' + name: files(name + '.c')}
+endforeach

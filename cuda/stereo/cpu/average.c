@@ -24,7 +24,8 @@ CVIS_VECTORIZED static void compute_costs(const StereoJob *job, int y)
         const int first = width - 1 - x;
 #pragma omp simd
         for (int d = 0; d < depth; d++)
-            wide_costs[d] = stereo_cost(left, (StereoFeatures){census[first + d], levels[first + d]});
+            wide_costs[d] =
+                stereo_cost(left, (StereoFeatures){census[first + d], levels[first + d]});
         for (int d = 0; d < depth; d++)
             costs[d] = (uint8_t)wide_costs[d];
     }
@@ -47,7 +48,8 @@ CVIS_VECTORIZED static void average_line(const StereoJob *job, StereoAveraging h
     for (int position = 0; position < line.length; position++) {
         const int index = line.first + position * line.step;
         const StereoArms arms = job->arms[how.axis][index];
-        const uint32_t reciprocal = stereo_reciprocal(stereo_total_weight(job, how, index), how.wide);
+        const uint32_t reciprocal =
+            stereo_reciprocal(stereo_total_weight(job, how, index), how.wide);
         const uint32_t *low = sums + (position - arms.before) * depth;
         const uint32_t *high = sums + (position + arms.after + 1) * depth;
         uint8_t *costs = line.costs + (ptrdiff_t)position * line.cost_step;

@@ -7,7 +7,8 @@ static void fill_row(uint16_t *row, int width)
         int stop = start;
         while (stop < width && !row[stop])
             stop++;
-        const int filling = stereo_hole_filling(start ? row[start - 1] : 0, stop < width ? row[stop] : 0);
+        const int filling =
+            stereo_hole_filling(start ? row[start - 1] : 0, stop < width ? row[stop] : 0);
         while (start < stop)
             row[start++] = (uint16_t)filling;
     }

@@ -52,7 +52,8 @@ CVIS_INLINE int16_t step(const int16_t *previous, int16_t least, StereoPenalties
     int16_t next_least = INT16_MAX;
 #pragma omp simd simdlen(16) reduction(min : next_least)
     for (int d = 0; d < depth; d++) {
-        const int16_t stepped = (int16_t)(lesser(previous[d - 1], previous[d + 1]) + penalties.step);
+        const int16_t stepped =
+            (int16_t)(lesser(previous[d - 1], previous[d + 1]) + penalties.step);
         path[d] = (int16_t)(costs[d] + lesser(lesser(previous[d], stepped), jumped) - least);
         next_least = lesser(next_least, path[d]);
     }
@@ -130,8 +131,8 @@ CVIS_VECTORIZED static void walk_line(const StereoJob *job, StereoSweep sweep, S
             least = start_path(costs, path, walk.depth);
         else
             least = step(previous, least,
-                         stereo_penalties(job, sweep.axis, edges[(position + 1) * line.step]), costs,
-                         path, walk.depth);
+                         stereo_penalties(job, sweep.axis, edges[(position + 1) * line.step]),
+                         costs, path, walk.depth);
         finish_pixel(job, sweep, line, &walk, (int)position, path);
     }
 }

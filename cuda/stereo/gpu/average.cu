@@ -55,7 +55,8 @@ struct ComputedCosts {
     const StereoFeatures *left, *right;
     int last_batch;
 
-    __device__ ComputedCosts(const StereoJob &job, const StereoLine &line, int disparity, int /* first */)
+    __device__ ComputedCosts(const StereoJob &job, const StereoLine &line, int disparity,
+                             int /* first */)
         : left(job.left_features + line.first),
           right(job.right_features + ptrdiff_t(blockIdx.y) * job.right_pitch - disparity),
           last_batch((line.length - 1) / BATCH * BATCH)
@@ -94,7 +95,8 @@ struct StoredCosts {
     int cost_step, length;
     uint32_t ahead[BATCH] = {};
 
-    __device__ StoredCosts(const StereoJob & /* job */, const StereoLine &line, int disparity, int first)
+    __device__ StoredCosts(const StereoJob & /* job */, const StereoLine &line, int disparity,
+                           int first)
         : costs(line.costs + disparity), cost_step(line.cost_step), length(line.length)
     {
         load(first);
@@ -105,8 +107,8 @@ struct StoredCosts {
 #pragma unroll
         for (int step = 0; step < BATCH; step++)
             if (unsigned(first + step) < unsigned(length))
-                ahead[step] =
-                    *reinterpret_cast<const uint32_t *>(costs + ptrdiff_t(first + step) * cost_step);
+                ahead[step] = *reinterpret_cast<const uint32_t *>(costs + ptrdiff_t(first + step) *
+                                                                              cost_step);
     }
 
     template <typename Consume>
@@ -130,7 +132,8 @@ struct Plan {
     int lanes;   /* fewer than a warp where the ring would not fit */
 };
 
-/* What one lane works out, for all, of one step: the cost that goes in, and the mean that comes out.
+/* What one lane works out, for all, of one step: the cost that goes in, and the mean that comes
+ * out.
  */
 struct alignas(16) Step {
     int low, high; /* bytes into the ring */
@@ -145,7 +148,9 @@ struct Support {
 __device__ __forceinline__ Support load_support(const StereoJob &job, StereoAveraging how,
                                                 const StereoLine &line, int position)
 {
-    const auto index_of = [&](int at) { return line.first + cvis_clamp(at, 0, line.length - 1) * line.step; };
+    const auto index_of = [&](int at) {
+        return line.first + cvis_clamp(at, 0, line.length - 1) * line.step;
+    };
     const int behind = index_of(position - job.params.arm_length);
     return {job.arms[how.axis][behind], how.weighted ? stereo_total_weight(&job, how, behind) : 0,
             stereo_weight(&job, how, index_of(position))};
@@ -167,7 +172,9 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, Plan plan
     const int disparity = 4 * (int(blockIdx.x) * lanes + lane);
     const bool active = lane < lanes && disparity < job.depth;
     char *ring = reinterpret_cast<char *>(ring_words) + lane * sizeof(Sums);
-    const auto sums_at = [&](int bytes) -> Sums & { return *reinterpret_cast<Sums *>(ring + bytes); };
+    const auto sums_at = [&](int bytes) -> Sums & {
+        return *reinterpret_cast<Sums *>(ring + bytes);
+    };
 
     const StereoLine line = stereo_line(&job, how.axis, int(blockIdx.y));
     const int start = int(blockIdx.z) * plan.stretch;
@@ -184,7 +191,8 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, Plan plan
         };
         const uint32_t total = how.weighted ? support.total_weight : stereo_span(support.arms);
         if (lane < BATCH)
-            steps[lane] = {ring_bytes(lag + support.arms.before + 1), ring_bytes(lag - support.arms.after),
+            steps[lane] = {ring_bytes(lag + support.arms.before + 1),
+                           ring_bytes(lag - support.arms.after),
                            stereo_reciprocal(total, Sums::WIDE), support.weight};
         support = load_support(job, how, line, first + BATCH + lane % BATCH);
         __syncwarp();
@@ -205,7 +213,8 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, Plan plan
                 for (int step = 0; step < BATCH; step++)
                     write(step);
             } else {
-                for (int step = max(start - first + lag, 0); step < min(stop - first + lag, BATCH); step++)
+                for (int step = max(start - first + lag, 0); step < min(stop - first + lag, BATCH);
+                     step++)
                     write(step);
             }
         }
@@ -230,7 +239,8 @@ CvisStatus average(const StereoJob &job, StereoAveraging how, CvisStream stream)
     constexpr size_t MOST_RING_BYTES = size_t{47} * 1024;
     const int length = stereo_line_count(&job, stereo_other_axis(how.axis));
     const int lines = stereo_line_count(&job, how.axis);
-    Plan plan = {how, length, int(cvis_round_up(2 * job.params.arm_length + 1 + BATCH, BATCH)), WARP};
+    Plan plan = {how, length, int(cvis_round_up(2 * job.params.arm_length + 1 + BATCH, BATCH)),
+                 WARP};
     while (sizeof(Sums) * plan.slots * plan.lanes > MOST_RING_BYTES)
         plan.lanes /= 2;
     const int slices = cvis_div_up(job.depth, 4 * plan.lanes);

@@ -59,8 +59,8 @@ __device__ __forceinline__ uint32_t warp_pair_min(uint32_t pair)
 #endif
 }
 
-/* Four consecutive disparities, the even ones in x and the odd ones in y: each cost's neighbours are
- * then in the other register. */
+/* Four consecutive disparities, the even ones in x and the odd ones in y: each cost's neighbours
+ * are then in the other register. */
 __device__ __forceinline__ uint2 split_costs(uint32_t bytes)
 {
     return make_uint2(__byte_perm(bytes, 0, 0x4240), __byte_perm(bytes, 0, 0x4341));

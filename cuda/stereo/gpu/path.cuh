@@ -81,15 +81,16 @@ class PathLane
         LaneCosts<WORDS> costs;
 #pragma unroll
         for (int word = 0; word < WORDS; word++)
-            costs.words[word] = make_uint2(permute_bytes(bytes.word(word), STEREO_NO_COST, splitters[word].x),
-                                           permute_bytes(bytes.word(word), STEREO_NO_COST, splitters[word].y));
+            costs.words[word] =
+                make_uint2(permute_bytes(bytes.word(word), STEREO_NO_COST, splitters[word].x),
+                           permute_bytes(bytes.word(word), STEREO_NO_COST, splitters[word].y));
         return costs;
     }
 
     /* `penalties` has the step's in both halves of x, and the jump's in y. The minimum and the two
      * shuffles do not wait for each other. */
     [[nodiscard]] __device__ LaneCosts<WORDS> step(const LaneCosts<WORDS> &path, uint2 penalties,
-                                     const LaneCosts<WORDS> &costs) const
+                                                   const LaneCosts<WORDS> &costs) const
     {
         const uint2 *old = path.words;
         uint32_t least = pair_min(old[0].x, old[0].y);
@@ -107,8 +108,9 @@ class PathLane
             const uint2 own = old[word];
             const uint32_t below = word == 0 ? permute_bytes(lower, own.y, from_lower_lane)
                                              : __byte_perm(old[word - 1].y, own.y, 0x5432);
-            const uint32_t above = word == WORDS - 1 ? permute_bytes(own.x, higher, from_higher_lane)
-                                                     : __byte_perm(own.x, old[word + 1].x, 0x5432);
+            const uint32_t above = word == WORDS - 1
+                                       ? permute_bytes(own.x, higher, from_higher_lane)
+                                       : __byte_perm(own.x, old[word + 1].x, 0x5432);
             const uint32_t even = pair_min(own.x, pair_min(below, own.y) + penalties.x, jumped);
             const uint32_t odd = pair_min(own.y, pair_min(own.x, above) + penalties.x, jumped);
             next.words[word] =

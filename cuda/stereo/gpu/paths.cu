@@ -34,7 +34,8 @@ Checkpoints checkpoints_of(const StereoJob &job, StereoAxis axis)
 {
     const int words = words_for(job.depth);
     const int length = stereo_line_count(&job, stereo_other_axis(axis));
-    return {cvis_div_up(job.depth, 4 * words), cvis_div_up(length - length / 2, chunk_steps(words))};
+    return {cvis_div_up(job.depth, 4 * words),
+            cvis_div_up(length - length / 2, chunk_steps(words))};
 }
 
 /* Positions count from the outer end. The first chunk may start before it, with steps that have no
@@ -114,8 +115,8 @@ __device__ __forceinline__ LaneBytes<WORDS> to_volume(const LaneCosts<WORDS> &fo
 
 /* Both paths hold the pixel's own cost. */
 template <int WORDS>
-__device__ __forceinline__ LaneCosts<WORDS> total(LaneCosts<WORDS> forward, const LaneCosts<WORDS> &backward,
-                                                  const LaneCosts<WORDS> &costs)
+__device__ __forceinline__ LaneCosts<WORDS>
+total(LaneCosts<WORDS> forward, const LaneCosts<WORDS> &backward, const LaneCosts<WORDS> &costs)
 {
 #pragma unroll
     for (int word = 0; word < WORDS; word++) {
@@ -126,7 +127,8 @@ __device__ __forceinline__ LaneCosts<WORDS> total(LaneCosts<WORDS> forward, cons
 }
 
 template <int WORDS, int STEPS, bool PICKS_WINNERS>
-__global__ void __launch_bounds__(2 * WARP) sweep_kernel(STEREO_JOB job, StereoAxis axis, Checkpoints saved)
+__global__ void __launch_bounds__(2 * WARP)
+    sweep_kernel(STEREO_JOB job, StereoAxis axis, Checkpoints saved)
 {
     using Costs = LaneCosts<WORDS>;
     using Half = HalfLine<WORDS, STEPS>;
@@ -203,7 +205,8 @@ __global__ void __launch_bounds__(2 * WARP) sweep_kernel(STEREO_JOB job, StereoA
             for (int step = STEPS - 1; step >= 0; step--) {
                 path = half.walker.step(path, penalties[step + 1], costs[step]);
                 if (first + step >= 0)
-                    half.walker.store(to_volume(forward[step], path), target + ptrdiff_t(step) * half.cost_step);
+                    half.walker.store(to_volume(forward[step], path),
+                                      target + ptrdiff_t(step) * half.cost_step);
             }
         }
     }
@@ -216,8 +219,10 @@ CvisStatus walk(const StereoJob &job, StereoSweep sweep, CvisStream stream)
     const LaunchShape shape = {dim3(stereo_line_count(&job, sweep.axis)), dim3(WARP, 2)};
     const Checkpoints saved = checkpoints_of(job, sweep.axis);
     return sweep.picks_winners
-               ? launch_overlapped<sweep_kernel<WORDS, STEPS, true>>(shape, stream, job, sweep.axis, saved)
-               : launch_overlapped<sweep_kernel<WORDS, STEPS, false>>(shape, stream, job, sweep.axis, saved);
+               ? launch_overlapped<sweep_kernel<WORDS, STEPS, true>>(shape, stream, job, sweep.axis,
+                                                                     saved)
+               : launch_overlapped<sweep_kernel<WORDS, STEPS, false>>(shape, stream, job,
+                                                                      sweep.axis, saved);
 }
 
 } // namespace

@@ -39,8 +39,8 @@ CvisStatus run(const StereoJob &job, int width, int height, CvisStream stream)
         return launch_overlapped<pixel_kernel<FUNCTIONS...>>(
             {grid_covering(width, height, block), block}, stream, job, width, height);
     } else {
-        return launch_overlapped<row_kernel<FUNCTIONS...>>({dim3(height), dim3(ROW_THREADS)}, stream,
-                                                           job, width);
+        return launch_overlapped<row_kernel<FUNCTIONS...>>({dim3(height), dim3(ROW_THREADS)},
+                                                           stream, job, width);
     }
 }
 

@@ -56,7 +56,8 @@ __global__ void __launch_bounds__(TILE_PIXELS) label_tiles(STEREO_JOB job)
 
     /* A run of linked pixels in a row acts through its first. */
     const int left_value = __shfl_up_sync(ALL_LANES, value, 1);
-    const uint32_t starts = __ballot_sync(ALL_LANES, lane == 0 || !stereo_linked(value, left_value));
+    const uint32_t starts =
+        __ballot_sync(ALL_LANES, lane == 0 || !stereo_linked(value, left_value));
     const int run_start = 31 - __clz(int(starts & (ALL_LANES >> (31 - lane))));
     const int run = row * TILE_WIDTH + run_start;
     labels[own] = run;
@@ -90,7 +91,8 @@ __global__ void __launch_bounds__(TILE_PIXELS) label_tiles(STEREO_JOB job)
     }
     const bool is_root = root == uint32_t(own);
     job.standings[index] = is_root ? TILE_ROOT : MEMBER;
-    job.labels[index] = stereo_index(&job, at.x - lane + int(root % TILE_WIDTH), at.y - row + int(root / TILE_WIDTH));
+    job.labels[index] = stereo_index(&job, at.x - lane + int(root % TILE_WIDTH),
+                                     at.y - row + int(root / TILE_WIDTH));
     if (is_root)
         job.regions[index] = region;
 }
@@ -109,7 +111,8 @@ __global__ void join_tiles(STEREO_JOB job)
     const int other = own - (top ? job.pitch : 1);
     const bool own_settled = job.standings[own] == SETTLED;
     const bool other_settled = job.standings[other] == SETTLED;
-    if ((own_settled && other_settled) || !stereo_linked(job.disparities[own], job.disparities[other]))
+    if ((own_settled && other_settled) ||
+        !stereo_linked(job.disparities[own], job.disparities[other]))
         return;
     if (own_settled || other_settled)
         job.regions[job.labels[own_settled ? other : own]] = {TILE_PIXELS, TILE_PIXELS};

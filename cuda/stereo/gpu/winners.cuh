@@ -27,7 +27,8 @@ class WinnerTile
 #pragma unroll 8
         for (int group = 0; group < GROUPS; group += LANES_A_PIXEL) {
             const uint4 eight = row[group + part];
-            key = min(key, least_key(pair_min(pair_min(eight.x, eight.y, eight.z), eight.w), group, 0));
+            key = min(key,
+                      least_key(pair_min(pair_min(eight.x, eight.y, eight.z), eight.w), group, 0));
         }
         const int group = int(least_of_pixel(key + part) & UINT16_MAX);
         const uint4 eight = row[group];

@@ -1,0 +1,139 @@
+/* The kernels against the CPU path, bit for bit. */
+#include "core/format.h"
+#include "core/image.h"
+#include "support/score.h"
+
+/* Every sample of a component is a colour channel of `source`, which keeps the two eyes alike. */
+static CvisImage in_format(const CvisImage *source, CvisFormat format, int bits, GRand *random)
+{
+    const CvisImage image = image_random(format, source->width, source->height, random);
+    const CvisFormatInfo *info = cvis_format_info(format);
+    for (int index = 0; index < info->components; index++) {
+        const CvisComponent component = info->component[index];
+        for (int y = 0; y < image.height; y++) {
+            const uint8_t *pixels = cvis_row(source->planes[0], y);
+            void *row = cvis_row(image.planes[component.plane], y >> component.shift_y);
+            for (int x = 0; x < image.width; x++) {
+                const int sample = component.offset + (x >> component.shift_x) * component.step;
+                if (info->sample_bytes == 1)
+                    ((uint8_t *)row)[sample] = pixels[4 * x + index];
+                else
+                    ((uint16_t *)row)[sample] = (uint16_t)(pixels[4 * x + index] << (bits - 8));
+            }
+        }
+    }
+    return image;
+}
+
+typedef struct {
+    CvisImage disparity, confidence;
+} Result;
+
+static void result_free(Result *result)
+{
+    cvis_image_free(&result->disparity);
+    cvis_image_free(&result->confidence);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Result, result_free)
+
+static CvisImage noise_in(CvisFormat format, const CvisImage *like, CvisMemory memory,
+                          GRand *random)
+{
+    g_auto(CvisImage) noise = image_random(format, like->width, like->height, random);
+    return image_copy_with_odd_pitch(&noise, memory, random);
+}
+
+/* The eyes are first matched the wrong way round, which must leave no trace. */
+static Result match(const CvisStereoParams *params, const CvisImage *left, const CvisImage *right,
+                    CvisMemory memory, GRand *random)
+{
+    g_auto(CvisImage) first = image_copy_with_odd_pitch(left, memory, random);
+    g_auto(CvisImage) second = image_copy_with_odd_pitch(right, memory, random);
+    Result result = {noise_in(CVIS_FORMAT_GRAY16, left, memory, random),
+                     noise_in(CVIS_FORMAT_GRAY8, left, memory, random)};
+    CvisStereo *stereo = NULL;
+    assert_ok(cvis_stereo_new(params, left->width, left->height, memory, &stereo));
+    if (memory == CVIS_MEMORY_CUDA)
+        assert_ok(cvis_stereo_match(stereo, &second, &first, &result.disparity, NULL));
+    assert_ok(cvis_stereo_match(stereo, &first, &second, &result.disparity, NULL));
+    assert_ok(cvis_stereo_confidence(stereo, &result.confidence, NULL));
+    cvis_stereo_free(stereo);
+    return result;
+}
+
+static void compare(const CvisStereoParams *params, const CvisImage *left, const CvisImage *right,
+                    GRand *random)
+{
+    g_test_message("%dx%d, %s and %s, %d disparities from %d, arms of %d", left->width,
+                   left->height, cvis_format_name(left->format), cvis_format_name(right->format),
+                   params->disparities, params->min_disparity, params->arm_length);
+    g_auto(Result) expected = match(params, left, right, CVIS_MEMORY_HOST, random);
+    g_auto(Result) actual = match(params, left, right, CVIS_MEMORY_CUDA, random);
+    assert_images_equal(&actual.disparity, &expected.disparity);
+    assert_images_equal(&actual.confidence, &expected.confidence);
+}
+
+static int up_to(GRand *random, int most)
+{
+    return g_rand_int_range(random, 0, most + 1);
+}
+
+static CvisStereoParams random_params(GRand *random, int round)
+{
+    CvisStereoParams params = cvis_stereo_params(up_to(random, CVIS_STEREO_QUALITY));
+    params.disparities = 1 + up_to(random, round % 3 ? 127 : CVIS_STEREO_MAX_DISPARITIES - 1);
+    params.min_disparity = up_to(random, 1) ? 0 : 4 - up_to(random, params.disparities);
+    params.fill_holes = up_to(random, 3) == 0;
+    if (round % 2 == 0)
+        return params;
+    params.row_step = 1 + up_to(random, 1);
+    params.arm_length = up_to(random, up_to(random, 2) ? 20 : CVIS_STEREO_MAX_ARM_LENGTH);
+    params.aggregation_passes = 1 + up_to(random, 1) * up_to(random, 3);
+    params.step_penalty = up_to(random, up_to(random, 3) ? 100 : CVIS_STEREO_MAX_PENALTY);
+    params.jump_penalty = up_to(random, CVIS_STEREO_MAX_PENALTY);
+    params.uniqueness = up_to(random, 30);
+    params.speckle_size = up_to(random, 1) * up_to(random, 700);
+    return params;
+}
+
+static void test_random(void)
+{
+    if (skip_without_gpu())
+        return;
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < (g_test_thorough() ? 1000 : 60); round++) {
+        const CvisStereoParams params = random_params(random, round);
+        const int width = 1 + up_to(random, round % 7 ? 150 : 3);
+        const int height = 1 + up_to(random, round % 5 ? 70 : 3);
+        g_auto(Scene) scene = scene_room(width, height, MIN(params.disparities, 1 + width / 4));
+        const int bits = 8 + up_to(random, 8);
+        const CvisFormat format = up_to(random, CVIS_FORMAT_BGRX);
+        g_auto(CvisImage) left = in_format(&scene.left, format, bits, random);
+        g_auto(CvisImage) right = in_format(
+            &scene.right, round % 4 ? format : (CvisFormat)up_to(random, CVIS_FORMAT_BGRX), bits,
+            random);
+        compare(&params, &left, &right, random);
+    }
+}
+
+/* Several stretches a row, and regions over many tiles. */
+static void test_large(void)
+{
+    if (skip_without_gpu())
+        return;
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_auto(Scene) scene = scene_room(1241, 375, 150);
+    for (CvisStereoPreset preset = 0; preset <= CVIS_STEREO_QUALITY; preset++) {
+        CvisStereoParams params = cvis_stereo_params(preset);
+        params.disparities = preset == CVIS_STEREO_FAST ? 300 : 128;
+        compare(&params, &scene.left, &scene.right, random);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/stereo/gpu/random", test_random);
+    g_test_add_func("/stereo/gpu/large", test_large);
+    return g_test_run();
+}
