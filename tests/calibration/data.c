@@ -1,10 +1,9 @@
 /* Real files and real rigs, from the folder that CUDAVISION_DATA names. */
-#include <png.h>
-
 #include "calibration/lens.h"
 #include "calibration/matrix.h"
 #include "calibration/node.h"
 #include "calibration/samples.h"
+#include "support/png-files.h"
 
 /* NULL, with the test skipped, where there is no data. */
 static char *data_path(const char *name)
@@ -143,15 +142,8 @@ static CvisImage read_picture(const char *folder, const char *side)
 {
     g_autofree char *still = g_strdup_printf("%s/%s.png", folder, side);
     g_autofree char *first = g_strdup_printf("%s/%s-00.png", folder, side);
-    png_image png = {.version = PNG_IMAGE_VERSION};
-    g_assert_true(png_image_begin_read_from_file(
-        &png, g_file_test(still, G_FILE_TEST_EXISTS) ? still : first));
-    png.format = PNG_FORMAT_GRAY;
-    CvisImage image =
-        image_new(CVIS_FORMAT_GRAY8, (int)png.width, (int)png.height, CVIS_MEMORY_HOST);
-    g_assert_true(
-        png_image_finish_read(&png, NULL, image.planes[0].data, (int)image.planes[0].pitch, NULL));
-    return image;
+    return image_read_png(g_file_test(still, G_FILE_TEST_EXISTS) ? still : first,
+                          CVIS_FORMAT_GRAY8);
 }
 
 /* A raw picture, seen through its rectified view. */
