@@ -87,9 +87,25 @@ static void free_cuda(gpointer data)
     cvis_free(CVIS_MEMORY_CUDA, data);
 }
 
+/* GStreamer downloads CUDA memory as rows of one pitch, each as long as the first. */
+static GstVideoInfo cuda_video_info(const CvisImage *image)
+{
+    GstVideoInfo info = video_info(image);
+    if (!GST_VIDEO_INFO_IS_YUV(&info))
+        return info;
+    info.width = GST_ROUND_UP_2(info.width);
+    info.size = 0;
+    for (int plane = 0; plane < cvis_format_planes(image->format); plane++) {
+        info.stride[plane] = info.stride[0];
+        info.offset[plane] = info.size;
+        info.size += (gsize)info.stride[0] * cvis_plane_rows(image->format, plane, image->height);
+    }
+    return info;
+}
+
 GstBuffer *buffer_from_image(const CvisImage *image, GstCudaContext *context)
 {
-    const GstVideoInfo info = video_info(image);
+    GstVideoInfo info = context ? cuda_video_info(image) : video_info(image);
     void *pixels = g_malloc0(info.size);
     const CvisImage target = view_of(*image, pixels, info.offset, info.stride);
     assert_ok(cvis_image_copy(image, &target, NULL));
@@ -107,6 +123,10 @@ GstBuffer *buffer_from_image(const CvisImage *image, GstCudaContext *context)
     gst_buffer_append_memory(buffer, gst_cuda_allocator_alloc_wrapped(NULL, context, NULL, &info,
                                                                       (CUdeviceptr)on_gpu, on_gpu,
                                                                       free_cuda));
+    if (GST_VIDEO_INFO_IS_YUV(&info))
+        gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE,
+                                       GST_VIDEO_INFO_FORMAT(&info), image->width, image->height,
+                                       GST_VIDEO_INFO_N_PLANES(&info), info.offset, info.stride);
     return buffer;
 }
 
