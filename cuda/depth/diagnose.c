@@ -1,0 +1,246 @@
+#include "depth/diagnose.h"
+
+#include <stdlib.h>
+
+enum {
+    SAME_LEVELS = 2, /* of brightness: what converting a picture may change */
+    FLAT_LEVELS = 8,
+    DARK_LEVEL = 40,
+    LIT_SHARE = 100, /* a picture with fewer than one such sample in so many is dark */
+    NEAREST_SAMPLES = SAMPLES / 1000,
+
+    MOST_COST = PROBE_BITS / 4,
+    LEAD = PROBE_BITS / 12, /* by which a match beats its rival */
+    FEWEST_MATCHES = 8,
+    FEWEST_ON_A_SIDE = 16,
+    FEWEST_NEAR_NEIGHBOURS = 2,
+};
+
+#define MISALIGNED_PIXELS 1.25
+
+/* Samples */
+
+static int count_from(const Sample *samples, int disparity)
+{
+    int count = 0;
+    for (int index = 0; index < SAMPLES; index++)
+        count += samples[index].disparity >= disparity;
+    return count;
+}
+
+/* The `rank`th largest, found bit by bit, which is quicker than sorting. */
+static double ranked_disparity(const Evidence *evidence, int rank)
+{
+    int stored = 0;
+    for (int bit = 1 << 15; bit > 0; bit /= 2)
+        if (count_from(evidence->findings->samples, stored | bit) >= rank)
+            stored |= bit;
+    return stored ? (double)stored / CVIS_DISPARITY_SCALE + evidence->min_disparity : NAN;
+}
+
+static void measure_disparities(const Evidence *evidence, CvisDepthReport *report)
+{
+    const int valid = count_from(evidence->findings->samples, 1);
+    const int middle = valid / 2 + 1;
+    report->valid_share = (double)valid / SAMPLES;
+    report->median_disparity = ranked_disparity(evidence, middle);
+    report->nearest_disparity = ranked_disparity(evidence, cvis_min(NEAREST_SAMPLES, middle));
+}
+
+typedef struct {
+    int lit, darkest, brightest, changed, unlike_other;
+} Look;
+
+/* Cameras put 10 to 16 bits into GRAY16, and do not say how many. */
+static int count_extra_bits(const Evidence *evidence)
+{
+    const Sample *samples = evidence->findings->samples;
+    int used = 0;
+    for (int index = 0; index < SAMPLES; index++)
+        used |= samples[index].brightness[0] | samples[index].brightness[1];
+    int extra = 0;
+    while (used >> extra > UINT8_MAX)
+        extra++;
+    return extra;
+}
+
+static Look look_at(const Evidence *evidence, int eye, int extra_bits)
+{
+    Look look = {.darkest = UINT8_MAX};
+    const Sample *samples = evidence->findings->samples;
+    const Sample *earlier = evidence->earlier ? evidence->earlier : samples;
+    for (int index = 0; index < SAMPLES; index++) {
+        const uint16_t *brightness = samples[index].brightness;
+        const int level = brightness[eye] >> evidence->wide[eye] * extra_bits;
+        const int other = brightness[!eye] >> evidence->wide[!eye] * extra_bits;
+        look.lit += level > DARK_LEVEL;
+        look.darkest = cvis_min(look.darkest, level);
+        look.brightest = cvis_max(look.brightest, level);
+        look.changed += brightness[eye] != earlier[index].brightness[eye];
+        look.unlike_other += abs(level - other) > SAME_LEVELS;
+    }
+    return look;
+}
+
+/* Returns whether there is such a fault, which makes any match between the eyes meaningless. */
+static bool find_camera_fault(const Evidence *evidence, bool faults[CVIS_FAULT_COUNT])
+{
+    const int extra_bits = count_extra_bits(evidence);
+    const Look looks[] = {look_at(evidence, 0, extra_bits), look_at(evidence, 1, extra_bits)};
+    if (looks[0].unlike_other == 0 && looks[0].brightest - looks[0].darkest > FLAT_LEVELS)
+        return faults[CVIS_FAULT_SAME_PICTURE] = true;
+    for (int eye = 0; eye < 2; eye++)
+        if (looks[eye].lit < SAMPLES / LIT_SHARE && looks[!eye].lit > SAMPLES / 4 &&
+            looks[eye].unlike_other > SAMPLES / 2)
+            return faults[CVIS_FAULT_LEFT_DARK + eye] = true;
+    for (int eye = 0; eye < 2; eye++)
+        if (looks[eye].changed == 0 && looks[!eye].changed > SAMPLES / 100)
+            return faults[CVIS_FAULT_LEFT_FROZEN + eye] = true;
+    return false;
+}
+
+/* Probes */
+
+static bool is_match(const Probe *probe)
+{
+    return probe->cost <= MOST_COST && probe->rival_cost >= probe->cost + LEAD;
+}
+
+/* In the picture's pixels. Near a match, the square of the cost is a parabola. */
+static double drop_of(const Evidence *evidence, const Probe *probe)
+{
+    const double above = (double)probe->cost_above * probe->cost_above;
+    const double below = (double)probe->cost_below * probe->cost_below;
+    const double curvature = above + below - 2.0 * probe->cost * probe->cost;
+    const double fraction = curvature > 0 ? (above - below) / (2 * curvature) : 0;
+    return (probe->drop + fmax(-1, fmin(fraction, 1))) * evidence->shape.scale;
+}
+
+static int compare_doubles(const void *first, const void *second)
+{
+    const double a = *(const double *)first;
+    const double b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+/* The mean of the middle half, over the probes from `left`, `top` to before `right`, `bottom`. */
+static double typical_drop(const Evidence *evidence, int left, int top, int right, int bottom,
+                           int fewest)
+{
+    double drops[MOST_PROBES];
+    int count = 0;
+    for (int index = 0; index < count_probes(&evidence->shape); index++) {
+        const Probe *probe = &evidence->findings->probes[index];
+        const int column = index % evidence->shape.columns;
+        const int row = index / evidence->shape.columns;
+        if (column >= left && column < right && row >= top && row < bottom && is_match(probe))
+            drops[count++] = drop_of(evidence, probe);
+    }
+    if (count < fewest)
+        return NAN;
+    qsort(drops, count, sizeof *drops, compare_doubles);
+    const int outliers = count / 4;
+    double sum = 0;
+    for (int index = outliers; index < count - outliers; index++)
+        sum += drops[index];
+    return sum / (count - 2 * outliers);
+}
+
+/* A camera that has rolled or zoomed is right in the middle, and wrong at the sides. */
+static void measure_misalignment(const Evidence *evidence, CvisDepthReport *report)
+{
+    const int columns = evidence->shape.columns;
+    const int rows = evidence->shape.rows;
+    const double sides[] = {
+        typical_drop(evidence, 0, 0, columns / 3, rows, FEWEST_ON_A_SIDE),
+        typical_drop(evidence, columns - columns / 3, 0, columns, rows, FEWEST_ON_A_SIDE),
+        typical_drop(evidence, 0, 0, columns, rows / 3, FEWEST_ON_A_SIDE),
+        typical_drop(evidence, 0, rows - rows / 3, columns, rows, FEWEST_ON_A_SIDE),
+    };
+    report->misalignment = typical_drop(evidence, 0, 0, columns, rows, FEWEST_MATCHES);
+    report->worst_misalignment = report->misalignment;
+    for (size_t side = 0; side < sizeof sides / sizeof *sides; side++)
+        if (fabs(sides[side]) > fabs(report->worst_misalignment))
+            report->worst_misalignment = sides[side];
+}
+
+/* The matches that speak for this order of the eyes: in range, not at infinity, and on about one
+ * row. Eyes that went through each other's rectification may match too, but not on their own. */
+static int count_sound_matches(const Evidence *evidence, const Probe *probes, int min_disparity)
+{
+    int at_drop[2 * PROBE_REACH + 1] = {0};
+    for (const Probe *probe = probes; probe < probes + count_probes(&evidence->shape); probe++)
+        at_drop[probe->drop + PROBE_REACH] +=
+            is_match(probe) && probe->disparity != 0 &&
+            probe->disparity * evidence->shape.scale >= min_disparity;
+    const int reach = evidence->warped ? 0 : PROBE_REACH - 1;
+    int most = 0;
+    for (int row = PROBE_REACH - reach; row <= PROBE_REACH + reach; row++)
+        most = cvis_max(most, at_drop[row - 1] + at_drop[row] + at_drop[row + 1]);
+    return most;
+}
+
+static bool is_too_near(const Evidence *evidence, const Probe *probe, double misalignment)
+{
+    const int scale = evidence->shape.scale;
+    return is_match(probe) && fabs(probe->drop * scale - misalignment) <= 1.5 * scale &&
+           (probe->disparity - 1) * scale >= evidence->min_disparity + evidence->disparities;
+}
+
+/* A repeated pattern misleads single probes; a real thing is found by neighbours that agree. */
+static int count_near_neighbours(const Evidence *evidence, int index, double misalignment)
+{
+    const Probe *probes = evidence->findings->probes;
+    const int columns = evidence->shape.columns;
+    const int column = index % columns;
+    const int row = index / columns;
+    int count = 0;
+    for (int y = cvis_max(row - 1, 0); y < cvis_min(row + 2, evidence->shape.rows); y++)
+        for (int x = cvis_max(column - 1, 0); x < cvis_min(column + 2, columns); x++) {
+            const Probe *other = &probes[y * columns + x];
+            count += other != &probes[index] && is_too_near(evidence, other, misalignment) &&
+                     abs(other->disparity - probes[index].disparity) <= PROBE_SIDE / 2;
+        }
+    return count;
+}
+
+static double find_too_near(const Evidence *evidence, double misalignment)
+{
+    double nearest = NAN;
+    for (int index = 0; index < count_probes(&evidence->shape); index++) {
+        const Probe *probe = &evidence->findings->probes[index];
+        if (is_too_near(evidence, probe, misalignment) &&
+            count_near_neighbours(evidence, index, misalignment) >= FEWEST_NEAR_NEIGHBOURS)
+            nearest = fmax(nearest, probe->disparity * evidence->shape.scale);
+    }
+    return nearest;
+}
+
+bool diagnose(const Evidence *evidence, CvisDepthReport *report)
+{
+    *report = (CvisDepthReport){
+        .misalignment = NAN, .worst_misalignment = NAN, .too_near_disparity = NAN};
+    bool *faults = report->faults;
+    measure_disparities(evidence, report);
+    if (find_camera_fault(evidence, faults))
+        return false;
+
+    const Findings *findings = evidence->findings;
+    const int probes = count_probes(&evidence->shape);
+    const int sound =
+        count_sound_matches(evidence, findings->probes, cvis_min(evidence->min_disparity, 0));
+    const bool plain = sound >= probes / 8;
+    if (evidence->has_exchanged_probes) {
+        const int exchanged = count_sound_matches(evidence, findings->exchanged_probes, 0);
+        faults[CVIS_FAULT_SWAPPED] = exchanged >= cvis_max(FEWEST_MATCHES, 2 * sound);
+    }
+    /* Unless swapped eyes are ruled out, they may be the cause of all that follows. */
+    if (faults[CVIS_FAULT_SWAPPED] || !(plain || evidence->has_exchanged_probes))
+        return false;
+
+    measure_misalignment(evidence, report);
+    report->too_near_disparity = find_too_near(evidence, report->misalignment);
+    faults[CVIS_FAULT_MISALIGNED] = fabs(report->worst_misalignment) > MISALIGNED_PIXELS;
+    faults[CVIS_FAULT_TOO_NEAR] = !isnan(report->too_near_disparity);
+    return plain;
+}
