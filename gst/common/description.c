@@ -53,7 +53,8 @@ void gst_cvis_description_register(void)
     static const char *tags[] = {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
                                  GST_META_TAG_VIDEO_ORIENTATION_STR, NULL};
     /* An application registers them itself to deserialise them before the plugin has loaded. */
-    const char *const names[] = {GST_CVIS_DEPTH_META, GST_CVIS_CAMERA_META};
+    const char *const names[] = {GST_CVIS_DEPTH_META, GST_CVIS_CAMERA_META,
+                                 GST_CVIS_CONFIDENCE_META};
     for (size_t index = 0; index < G_N_ELEMENTS(names); index++)
         if (!gst_meta_get_info(names[index]))
             gst_meta_register_custom(names[index], tags, NULL, NULL, NULL);

@@ -1,5 +1,5 @@
 /* What a frame's values mean and which camera saw them. It travels as a meta and, for measurements,
- * as caps fields too; docs/memory.md gives the stored form. */
+ * as caps fields too; docs/formats.md gives the stored form. */
 #pragma once
 
 #include <gst/gst.h>
@@ -7,6 +7,7 @@
 
 #define GST_CVIS_DEPTH_META "GstCvisDepthMeta"   /* on disparity, depth and points */
 #define GST_CVIS_CAMERA_META "GstCvisCameraMeta" /* on pictures whose intrinsics are known */
+#define GST_CVIS_CONFIDENCE_META "GstCvisConfidenceMeta"
 
 typedef enum {
     GST_CVIS_KIND_PICTURE,

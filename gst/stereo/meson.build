@@ -1,0 +1,13 @@
+plugin_sources += files(
+  'element.c',
+  'frames.c',
+  'matcher.c',
+  'matching-properties.c',
+  'monitor.c',
+  'outlet.c',
+  'packing.c',
+  'pad.c',
+  'pairing.c',
+  'settings.c',
+  'warnings.c',
+)

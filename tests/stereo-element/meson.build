@@ -1,0 +1,4 @@
+foreach name : ['matching', 'streaming', 'cameras', 'depth', 'data']
+  element_tests += {'stereo-' + name: files(name + '.c', 'eyes.c')}
+endforeach
+common_tests += {'stored-forms': files('stored-forms.c')}

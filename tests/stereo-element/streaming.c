@@ -1,0 +1,150 @@
+/* cudastereo in a stream that is not live: stills, seeks, QoS, ends, and starting again. */
+#include <gst/app/app.h>
+
+#include "stereo-element/eyes.h"
+
+enum {
+    WIDTH = 64,
+    HEIGHT = 40
+};
+
+#define SOURCE                                                                                     \
+    "videotestsrc pattern=snow num-buffers=%d ! video/x-raw,format=GRAY8,width=64,height=40"
+
+static GstClockTime pull_time(const Rig *rig)
+{
+    g_autoptr(GstSample) sample = rig_pull(rig);
+    return sample ? GST_BUFFER_PTS(gst_sample_get_buffer(sample)) : GST_CLOCK_TIME_NONE;
+}
+
+static int count_to_the_end(const Rig *rig)
+{
+    int count = 0;
+    while (GST_CLOCK_TIME_IS_VALID(pull_time(rig)))
+        count++;
+    return count;
+}
+
+static void test_stills_pair_in_order(Place place)
+{
+    g_autoptr(Rig) rig = eyes_new(place, "disparities=16");
+    for (int eye = 0; eye < 2; eye++)
+        for (int still = 0; still < 5; still++) {
+            g_auto(CvisImage) picture = wall_picture(WIDTH, HEIGHT, eye * (3 + still), 100 * still);
+            push_eye(rig, eye ? "right" : "left", &picture, GST_CLOCK_TIME_NONE);
+        }
+    for (int still = 0; still < 5; still++) {
+        g_autoptr(GstSample) sample = rig_pull(rig);
+        g_assert_cmpfloat_with_epsilon(disparity_of(sample), 3 + still, 0.1);
+    }
+}
+
+static void test_pairs_by_running_time(void)
+{
+    g_autoptr(Rig) rig = eyes_new(PLACE_CPU, "disparities=16");
+    gst_pad_set_offset(GST_BASE_SRC_PAD(rig_get(rig, "right")), -(gint64)GST_SECOND);
+    for (int frame = 0; frame < 3; frame++) {
+        g_auto(CvisImage) left = wall_picture(WIDTH, HEIGHT, 0, 100 * frame);
+        g_auto(CvisImage) right = wall_picture(WIDTH, HEIGHT, 7, 100 * frame);
+        push_eye(rig, "left", &left, frame * PERIOD);
+        push_eye(rig, "right", &right, GST_SECOND + frame * PERIOD);
+        g_autoptr(GstSample) sample = rig_pull(rig);
+        g_assert_cmpfloat_with_epsilon(disparity_of(sample), 7, 0.1);
+    }
+}
+
+static void test_shorter_eye_ends_the_stream(Place place)
+{
+    const int lengths[][3] = {{5, 5, 5}, {3, 9, 3}, {-1, 4, 4}, {0, 3, 0}};
+    g_autofree char *sink = rig_sink(place, NULL);
+    for (size_t index = 0; index < G_N_ELEMENTS(lengths); index++) {
+        g_autoptr(Rig) rig = rig_launch(
+            place, "cudastereo name=s ! %s " SOURCE " ! s.sink_left " SOURCE " ! s.sink_right",
+            sink, lengths[index][0], lengths[index][1]);
+        g_assert_cmpint(count_to_the_end(rig), ==, lengths[index][2]);
+    }
+}
+
+static void test_seeks(Place place)
+{
+    g_autofree char *sink = rig_sink(place, NULL);
+    g_autoptr(Rig) rig =
+        rig_launch(place,
+                   "cudastereo name=s temporal-filter=true ! %s max-buffers=1 " SOURCE
+                   " ! s.sink_left " SOURCE " ! s.sink_right",
+                   sink, -1, -1);
+    g_assert_cmpuint(pull_time(rig), ==, 0);
+    const GstClockTime starts[] = {5 * GST_SECOND, GST_SECOND, 3 * GST_SECOND};
+    for (size_t index = 0; index < G_N_ELEMENTS(starts); index++) {
+        const gint64 start = (gint64)starts[index];
+        g_assert_true(gst_element_seek(rig->pipeline, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                                       GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET,
+                                       start + 190 * GST_MSECOND));
+        g_autoptr(GstSample) first = rig_pull(rig);
+        g_assert_cmpuint(GST_BUFFER_PTS(gst_sample_get_buffer(first)), ==, start);
+        g_assert_cmpuint(gst_sample_get_segment(first)->start, ==, start);
+        /* The first seek is cut short by the second, and the third comes after the end. */
+        if (index > 0)
+            g_assert_cmpint(count_to_the_end(rig), ==, 5);
+    }
+}
+
+static void test_qos(void)
+{
+    g_autoptr(Rig) rig = eyes_new(PLACE_CPU, "disparities=16");
+    push_wall(rig, WIDTH, HEIGHT, 5);
+    g_assert_cmpuint(pull_time(rig), ==, 0);
+    gst_pad_push_event(GST_BASE_SINK_PAD(rig_get(rig, "out")),
+                       gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, 45 * GST_MSECOND, 0));
+    for (int frame = 1; frame < 4; frame++)
+        push_wall(rig, WIDTH, HEIGHT, 5);
+    g_assert_cmpuint(pull_time(rig), ==, 100 * GST_MSECOND);
+    g_autoptr(GPtrArray) skipped = eyes_finish(rig, GST_MESSAGE_QOS);
+    g_assert_cmpuint(skipped->len, ==, 2);
+}
+
+static void test_eyes_change_size_apart(Place place)
+{
+    g_autoptr(Rig) rig = eyes_new(place, "disparities=16");
+    const int widths[][2] = {{96, 96}, {WIDTH, 96}, {WIDTH, 96}, {WIDTH, WIDTH}};
+    for (size_t frame = 0; frame < G_N_ELEMENTS(widths); frame++) {
+        g_auto(CvisImage) left = wall_picture(widths[frame][0], HEIGHT, 0, 0);
+        g_auto(CvisImage) right = wall_picture(widths[frame][1], HEIGHT, 7, 0);
+        push_pair(rig, &left, &right);
+    }
+    g_auto(CvisImage) before = rig_pull_image(rig);
+    g_auto(CvisImage) after = rig_pull_image(rig);
+    g_assert_cmpint(before.width, ==, 96);
+    g_assert_cmpint(after.width, ==, WIDTH);
+    g_autoptr(GPtrArray) messages = eyes_finish(rig, GST_MESSAGE_ELEMENT);
+    g_assert_cmpfloat(number_in(gst_message_get_structure(messages->pdata[0]), "dropped-right"), ==,
+                      2);
+}
+
+static void test_starts_again(Place place)
+{
+    g_autoptr(Rig) rig =
+        rig_launch(place,
+                   "cudastereo name=s confidence=true ! appsink name=out sync=false " SOURCE
+                   " ! s.sink_left " SOURCE " ! s.sink_right",
+                   2, 2);
+    for (int run = 0; run < 20; run++) {
+        g_assert_cmpint(count_to_the_end(rig), ==, 2);
+        gst_element_set_state(rig->pipeline, GST_STATE_NULL);
+        gst_element_set_state(rig->pipeline, GST_STATE_PLAYING);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    rig_init(&argc, &argv);
+    add_test_in_each_place("/cudastereo/stills-pair-in-order", test_stills_pair_in_order);
+    add_test_in_each_place("/cudastereo/shorter-eye-ends-the-stream",
+                           test_shorter_eye_ends_the_stream);
+    add_test_in_each_place("/cudastereo/seeks", test_seeks);
+    add_test_in_each_place("/cudastereo/eyes-change-size-apart", test_eyes_change_size_apart);
+    add_test_in_each_place("/cudastereo/starts-again", test_starts_again);
+    g_test_add_func("/cudastereo/pairs-by-running-time", test_pairs_by_running_time);
+    g_test_add_func("/cudastereo/qos", test_qos);
+    return g_test_run();
+}
