@@ -20,7 +20,7 @@ static void fit_patch(const DistortJob *job, const LayerJob *layer, Tile *tile)
 /* Whether each pixel is one sample at its patch's position, with every tap inside the input. */
 static bool is_plain(const DistortJob *job, const LayerJob *layer, const Tile *tile)
 {
-    if (!tile->patched || tile->may_shrink || !tile->whole_pixels || tile->placement.elastic != 0)
+    if (!tile->patched || tile->may_shrink || !tile->fast_planes || tile->placement.elastic != 0)
         return false;
     Point low;
     Point high;
@@ -52,9 +52,12 @@ CVIS_VECTORIZED static void find_taps(const Patch *patch, float v, int taps, Row
     }
 }
 
-CVIS_INLINE void blend_row(CvisPixelShape shape, int taps, int unused_bits, CvisPlane input,
-                           const RowTaps *found, int width, char *restrict output)
+CVIS_INLINE void blend_row(CvisPixelShape shape, int taps, const LayerJob *layer, const Tile *tile,
+                           const RowTaps *found, char *restrict output)
 {
+    const CvisPlane input = tile->input;
+    const int width = tile->width;
+    const int unused_bits = layer->unused_bits;
     const size_t pixel_bytes = (size_t)shape.step * shape.sample_bytes;
     for (int x = 0; x < width; x++) {
         float values[CVIS_MAX_CHANNELS] = {0};
@@ -64,72 +67,100 @@ CVIS_INLINE void blend_row(CvisPixelShape shape, int taps, int unused_bits, Cvis
     }
 }
 
-CVIS_INLINE void blend_row_taps(CvisPixelShape shape, int taps, int unused_bits, CvisPlane input,
-                                const RowTaps *found, int width, char *output)
+/* For a footprint whose taps all lie inside the input. */
+CVIS_INLINE void inner_pixel(CvisPixelShape shape, int taps, const LayerJob *layer, CvisPlane input,
+                             const Footprint *footprint, Point source, char *output)
 {
-    if (taps == 1)
-        blend_row(shape, 1, unused_bits, input, found, width, output);
-    else if (taps == 2)
-        blend_row(shape, 2, unused_bits, input, found, width, output);
-    else
-        blend_row(shape, 4, unused_bits, input, found, width, output);
+    const Point first = point_along(point_along(source, 1, footprint_start(footprint)),
+                                    cvis_taps_lead(taps), point(1, 1));
+    float values[CVIS_MAX_CHANNELS] = {0};
+    for (int row = 0; row < footprint->rows; row++) {
+        for (int column = 0; column < footprint->columns; column++) {
+            const Point at = sample_point(footprint, first, column, row);
+            const int x = (int)at.x;
+            const int y = (int)at.y;
+            cvis_blend_inside(shape, input, taps, x, y, at.x - (float)x, at.y - (float)y, values);
+        }
+    }
+    const float share = 1 / (float)(footprint->rows * footprint->columns);
+    for (int channel = 0; channel < CVIS_MAX_CHANNELS; channel++)
+        values[channel] *= share;
+    store_pixel(shape, layer->unused_bits, output, values);
 }
 
-static void plain_row(const DistortJob *job, const LayerJob *layer, const Tile *tile, int width,
-                      int y)
+/* The two above for each kind of layer, with the shape and the taps as constants. */
+#define DEFINE_LOOPS(index, taps, ...)                                                             \
+    static void blend_row_##index##_##taps(const LayerJob *layer, const Tile *tile,                \
+                                           const RowTaps *found, char *output)                     \
+    {                                                                                              \
+        blend_row((CvisPixelShape){__VA_ARGS__}, taps, layer, tile, found, output);                \
+    }                                                                                              \
+    static void inner_pixel_##index##_##taps(const LayerJob *layer, CvisPlane input,               \
+                                             const Footprint *footprint, Point source, char *output) \
+    {                                                                                              \
+        inner_pixel((CvisPixelShape){__VA_ARGS__}, taps, layer, input, footprint, source, output); \
+    }
+#define DEFINE_SHAPE(index, ...)                                                                   \
+    DEFINE_LOOPS(index, 1, __VA_ARGS__) DEFINE_LOOPS(index, 2, __VA_ARGS__) DEFINE_LOOPS(index, 4, __VA_ARGS__)
+FOR_EACH_SHAPE(DEFINE_SHAPE)
+
+#define LOOPS(index, taps) [LAYER_KIND(index, taps)] = {blend_row_##index##_##taps, inner_pixel_##index##_##taps},
+#define LOOPS_OF_SHAPE(index, ...) LOOPS(index, 1) LOOPS(index, 2) LOOPS(index, 4)
+static const struct {
+    void (*blend_row)(const LayerJob *, const Tile *, const RowTaps *, char *);
+    void (*inner_pixel)(const LayerJob *, CvisPlane, const Footprint *, Point, char *);
+} loops[] = {FOR_EACH_SHAPE(LOOPS_OF_SHAPE)};
+
+static void general_column(const DistortJob *job, const LayerJob *layer, const Tile *tile,
+                           Column column, const Point neighbours[3], int x, int top)
 {
-    RowTaps found;
-    find_taps(&tile->patch, (float)y * layer->row_share, job->taps, &found);
-    char *output = tile_pixel(layer->shape, tile, 0, y);
-#define BLEND_ROW(sample_bytes, channels, step, channel_step)                                      \
-    case SHAPE_KEY(sample_bytes, channels, step):                                                  \
-        blend_row_taps((CvisPixelShape){sample_bytes, channels, step, channel_step}, job->taps,    \
-                       layer->unused_bits, tile->input, &found, width, output);                    \
-        break;
-    switch (shape_key(layer->shape)) {
-        FOR_EACH_SHAPE(BLEND_ROW)
-    default:
-        break;
+    const Footprint footprint =
+        tile->may_shrink ? column_footprint(layer, &column, neighbours) : single_sample();
+    const Point margin = footprint_margin(&footprint, job->taps);
+    if (tile->placement.elastic != 0)
+        add_elastic(job, layer, tile, &column);
+    for (int y = 0; y < cvis_min(BAND_HEIGHT, tile->height - top); y++) {
+        const Point source = column.sources[y];
+        char *output = tile_pixel(layer, tile, x, top + y);
+        if (tile->fast_planes && is_within(layer, source, margin))
+            loops[layer->kind].inner_pixel(layer, tile->input, &footprint, source, output);
+        else if (is_blank(job, layer, source, margin))
+            store_pixel(layer->shape, 0, output, layer->color);
+        else
+            outer_pixel(job, layer, tile->input, &footprint, source, output);
     }
 }
 
 static void general_band(const DistortJob *job, const LayerJob *layer, const Tile *tile, int left,
                          int top)
 {
-    Band band;
-    for (int x = 0; x < BAND_WIDTH; x++)
-        locate_column(job, layer, tile, left, top, x, &band);
-    const int width = cvis_min(BAND_WIDTH, layer->output_width - tile->left - left);
-    const int height = cvis_min(BAND_HEIGHT, layer->output_height - tile->top - top);
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++)
-            general_pixel(job, layer, tile, &band, x, y,
-                          tile_pixel(layer->shape, tile, left + x, top + y));
+    Column columns[BAND_WIDTH];
+    Point tops[BAND_WIDTH];
+    for (int x = 0; x < BAND_WIDTH; x++) {
+        columns[x] = locate_column(job, layer, tile, left + x, top);
+        tops[x] = columns[x].sources[0];
+    }
+    for (int x = 0; x < cvis_min(BAND_WIDTH, tile->width - left); x++)
+        general_column(job, layer, tile, columns[x], &tops[first_neighbour(x)], left + x, top);
 }
 
 static void distort_tile(const DistortJob *job, const ImageJob *image, int index, int left, int top)
 {
     const LayerJob *layer = &job->layers[index];
-    Tile tile = {
-        .input = image->input[index],
-        .output = image->output[index],
-        .placement = image->placement,
-        .left = left,
-        .top = top,
-        .may_shrink = job->antialias,
-        .whole_pixels = has_whole_pixels(layer->shape, image->input[index], image->output[index]),
-    };
+    Tile tile;
+    start_tile(job, image, index, left, top, &tile);
     if (job->smooth)
         fit_patch(job, layer, &tile);
-    const int width = cvis_min(TILE_WIDTH, layer->output_width - left);
-    const int height = cvis_min(layer->tile_height, layer->output_height - top);
     if (is_plain(job, layer, &tile)) {
-        for (int y = 0; y < height; y++)
-            plain_row(job, layer, &tile, width, y);
+        for (int y = 0; y < tile.height; y++) {
+            RowTaps found;
+            find_taps(&tile.patch, (float)y * layer->row_share, job->taps, &found);
+            loops[layer->kind].blend_row(layer, &tile, &found, tile_pixel(layer, &tile, 0, y));
+        }
         return;
     }
-    for (int y = 0; y < height; y += BAND_HEIGHT)
-        for (int x = 0; x < width; x += BAND_WIDTH)
+    for (int y = 0; y < tile.height; y += BAND_HEIGHT)
+        for (int x = 0; x < tile.width; x += BAND_WIDTH)
             general_band(job, layer, &tile, x, y);
 }
 

@@ -112,6 +112,15 @@ static CvisBorder choose_border(const DistortSettings *settings, bool has_matric
     return params->border;
 }
 
+static int shape_index(const CvisLayer *layer)
+{
+#define FIND_SHAPE(index, bytes, count, pixel_step, channel_step)                                  \
+    if (layer->sample_bytes == (bytes) && layer->channels == (count) && layer->step == (pixel_step)) \
+        return index;
+    FOR_EACH_SHAPE(FIND_SHAPE)
+    g_return_val_if_reached(0);
+}
+
 static DistortJob describe_job(const DistortSettings *settings, CvisBorder border,
                                const CvisImage *input, const CvisImage *output)
 {
@@ -122,6 +131,9 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
         .border = border,
         .antialias = params->antialias && params->interpolation != CVIS_INTERPOLATION_NEAREST,
         .smooth = true,
+        .only_map = settings->geometry.map_width >= params->output_width &&
+                    settings->geometry.map_height >= params->output_height && params->pinch == 0 &&
+                    settings->geometry.projection == CVIS_PROJECTION_NONE,
     };
     CvisLayer from[CVIS_MAX_LAYERS];
     CvisLayer to[CVIS_MAX_LAYERS];
@@ -135,6 +147,8 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
         const bool packed_luma = index == 0 && one_plane && job.layer_count > 1;
         job.layers[index] = (LayerJob){
             .shape = cvis_pixel_shape(layer),
+            .kind = LAYER_KIND(shape_index(layer), job.taps),
+            .pixel_bytes = layer->step * layer->sample_bytes,
             .input_width = layer->width,
             .input_height = layer->height,
             .output_width = to[index].width + (packed_luma ? to[index].width % 2 : 0),
@@ -160,12 +174,26 @@ static void describe_planes(const CvisImage *image, CvisPlane planes[CVIS_MAX_LA
         planes[index] = layers[index].plane;
 }
 
+static bool has_fast_planes(const LayerJob *layer, int taps, CvisPlane input, CvisPlane output)
+{
+    const uintptr_t bits =
+        (uintptr_t)input.data | input.pitch | (uintptr_t)output.data | output.pitch;
+    return bits % cvis_pixel_alignment(layer->shape) == 0 &&
+           cvis_min(layer->input_width, layer->input_height) >= taps &&
+           input.pitch * layer->input_height <= (size_t)1 << 32 && output.pitch < 1 << 24;
+}
+
 static void add_image(DistortJob *job, const CvisImage *input, const CvisImage *output,
                       ImageJob *image)
 {
     describe_planes(input, image->input);
     describe_planes(output, image->output);
+    for (int index = 0; index < job->layer_count; index++)
+        image->fast_planes[index] = has_fast_planes(&job->layers[index], job->taps,
+                                                    image->input[index], image->output[index]);
     job->smooth &= is_smooth(&job->geometry, &image->placement);
+    for (int index = 0; index < 9; index++)
+        job->only_map &= image->placement.from_output[index] == (float)(index % 4 == 0);
 }
 
 CvisStatus cvis_distort(const CvisDistort *distort, const CvisImage *input, const CvisImage *output,

@@ -163,28 +163,48 @@ CVIS_INLINE Point elastic_node(uint32_t seed, uint32_t column, uint32_t row)
     return node;
 }
 
-/* Displaces by a quadratic B-spline through random nodes. */
-CVIS_INLINE Point elastic_source(const Geometry *geometry, const Placement *placement, Point at)
+CVIS_INLINE Point spline_at(const Point nodes[3], float t)
+{
+    const float last = 0.5F * t * t;
+    const float first = last - t + 0.5F;
+    const float middle = 1 - first - last;
+    return point_along(point_along(point(first * nodes[0].x, first * nodes[0].y), middle, nodes[1]), last, nodes[2]);
+}
+
+/* The nodes that shape one cell of the grid. */
+typedef struct {
+    Point first; /* NaN for none yet */
+    Point nodes[3][3];
+} ElasticCell;
+
+/* Displaces by a quadratic B-spline through random nodes. Points of one cell share them. */
+CVIS_INLINE Point elastic_source_near(const Geometry *geometry, const Placement *placement,
+                                      ElasticCell *cell, Point at)
 {
     if (placement->elastic == 0 || !(fabsf(at.x) + fabsf(at.y) < 1e9F))
         return at;
-    const Point cell =
-        point(at.x * geometry->elastic_frequency, at.y * geometry->elastic_frequency);
-    const Point first = point(floorf(cell.x), floorf(cell.y));
-    const Point t = point_minus(cell, first);
-    const float across[3] = {0.5F * (1 - t.x) * (1 - t.x), 0.5F + t.x * (1 - t.x),
-                             0.5F * t.x * t.x};
-    const float down[3] = {0.5F * (1 - t.y) * (1 - t.y), 0.5F + t.y * (1 - t.y), 0.5F * t.y * t.y};
-    Point sum = point(-1.5F, -1.5F);
-    CVIS_UNROLL
-    for (int row = 0; row < 3; row++) {
+    const Point on_grid = point(at.x * geometry->elastic_frequency, at.y * geometry->elastic_frequency);
+    const Point first = point(floorf(on_grid.x), floorf(on_grid.y));
+    if (first.x != cell->first.x || first.y != cell->first.y) {
+        cell->first = first;
         CVIS_UNROLL
-        for (int column = 0; column < 3; column++)
-            sum = point_along(
-                sum, across[column] * down[row],
-                elastic_node(placement->elastic_seed, (int)first.x + column, (int)first.y + row));
+        for (int row = 0; row < 3; row++) {
+            CVIS_UNROLL
+            for (int column = 0; column < 3; column++)
+                cell->nodes[row][column] = elastic_node(placement->elastic_seed,
+                                                        (int)first.x + column, (int)first.y + row);
+        }
     }
-    return point_along(at, 2 * placement->elastic, sum);
+    const Point t = point_minus(on_grid, first);
+    const Point lines[3] = {spline_at(cell->nodes[0], t.x), spline_at(cell->nodes[1], t.x),
+                            spline_at(cell->nodes[2], t.x)};
+    return point_along(at, 2 * placement->elastic, point_minus(spline_at(lines, t.y), point(1.5F, 1.5F)));
+}
+
+CVIS_INLINE Point elastic_source(const Geometry *geometry, const Placement *placement, Point at)
+{
+    ElasticCell cell = {{NAN, NAN}, {{{0, 0}}}};
+    return elastic_source_near(geometry, placement, &cell, at);
 }
 
 CVIS_INLINE Point exact_source(const Geometry *geometry, const Placement *placement, Point at)

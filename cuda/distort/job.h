@@ -6,17 +6,20 @@
 #define TILE_WIDTH 64
 #define SHRINK_LIMIT 1.5F /* input pixels for each output pixel, where antialiasing begins */
 
-/* The shapes that layers have, as X(sample_bytes, channels, step, channel_step). */
+/* The shapes that layers have, as X(index, sample_bytes, channels, step, channel_step). */
+/* clang-format off */
 #define FOR_EACH_SHAPE(X)                                                                          \
-    X(1, 1, 1, 1)                                                                                  \
-    X(1, 4, 4, 1)                                                                                  \
-    X(1, 2, 2, 1)                                                                                  \
-    X(1, 3, 3, 1) X(1, 1, 2, 1) X(1, 2, 4, 2) X(2, 1, 1, 1) X(2, 2, 2, 1) X(4, 1, 1, 1)            \
-        X(4, 3, 3, 1) X(4, 4, 4, 1)
-#define SHAPE_KEY(sample_bytes, channels, step) ((sample_bytes) * 64 + (channels) * 8 + (step))
+    X(0, 1, 1, 1, 1) X(1, 1, 4, 4, 1) X(2, 1, 2, 2, 1) X(3, 1, 3, 3, 1) X(4, 1, 1, 2, 1)           \
+    X(5, 1, 2, 4, 2) X(6, 2, 1, 1, 1) X(7, 2, 2, 2, 1) X(8, 4, 1, 1, 1) X(9, 4, 3, 3, 1)           \
+    X(10, 4, 4, 4, 1)
+/* clang-format on */
+
+/* Numbers each shape with each count of taps, which have loops of their own. */
+#define LAYER_KIND(shape_index, taps) (3 * (shape_index) + (taps) / 2)
 
 typedef struct {
     CvisPixelShape shape;
+    int kind, pixel_bytes;
     int input_width, input_height, output_width, output_height;
     int tile_height; /* a power of two */
     float row_share; /* its inverse */
@@ -30,6 +33,7 @@ typedef struct {
 typedef struct {
     CvisPlane input[CVIS_MAX_LAYERS], output[CVIS_MAX_LAYERS];
     Placement placement;
+    bool fast_planes[CVIS_MAX_LAYERS]; /* aligned, large enough for a sample's taps, and under 4 GB */
 } ImageJob;
 
 typedef struct {
@@ -38,24 +42,20 @@ typedef struct {
     CvisBorder border;
     bool antialias;
     bool smooth; /* no detail of the geometry can hide between a patch's probes */
+    bool only_map; /* each pixel's entry of the map is where it comes from */
     int layer_count;
     LayerJob layers[CVIS_MAX_LAYERS];
 } DistortJob;
 
 typedef struct {
     Patch patch;
-    CvisPlane input, output;
+    CvisPlane input, output; /* the latter from the tile's first pixel */
+    int left, top, width, height;
     Placement placement;
-    int left, top;
     bool patched;
     bool may_shrink;
-    bool whole_pixels;
+    bool fast_planes;
 } Tile;
-
-CVIS_INLINE int shape_key(CvisPixelShape shape)
-{
-    return SHAPE_KEY(shape.sample_bytes, shape.channels, shape.step);
-}
 
 CVIS_INLINE Point image_point(const LayerJob *layer, Point site, Point at)
 {
@@ -94,12 +94,22 @@ CVIS_INLINE bool is_short(Point step)
     return point_square(step) <= SHRINK_LIMIT * SHRINK_LIMIT;
 }
 
-/* Whether the planes are aligned for cvis_whole_pixel(). */
-CVIS_INLINE bool has_whole_pixels(CvisPixelShape shape, CvisPlane input, CvisPlane output)
+/* The tile at (left, top), before any patch is fitted. */
+CVIS_INLINE void start_tile(const DistortJob *job, const ImageJob *image, int index, int left,
+                            int top, Tile *tile)
 {
-    const uintptr_t bits =
-        (uintptr_t)input.data | input.pitch | (uintptr_t)output.data | output.pitch;
-    return (bits & (cvis_pixel_alignment(shape) - 1)) == 0;
+    const LayerJob *layer = &job->layers[index];
+    tile->input = image->input[index];
+    tile->output.pitch = image->output[index].pitch;
+    tile->output.data = (char *)cvis_row(image->output[index], top) + (size_t)left * layer->pixel_bytes;
+    tile->left = left;
+    tile->top = top;
+    tile->width = cvis_min(TILE_WIDTH, layer->output_width - left);
+    tile->height = cvis_min(layer->tile_height, layer->output_height - top);
+    tile->placement = image->placement;
+    tile->patched = false;
+    tile->may_shrink = job->antialias;
+    tile->fast_planes = image->fast_planes[index];
 }
 
 CVIS_INLINE void store_pixel(CvisPixelShape shape, int unused_bits, char *pixel,
@@ -112,10 +122,9 @@ CVIS_INLINE void store_pixel(CvisPixelShape shape, int unused_bits, char *pixel,
                               values[channel]);
 }
 
-CVIS_INLINE char *tile_pixel(CvisPixelShape shape, const Tile *tile, int x, int y)
+CVIS_INLINE char *tile_pixel(const LayerJob *layer, const Tile *tile, int x, int y)
 {
-    return (char *)cvis_row(tile->output, tile->top + y) +
-           (size_t)(tile->left + x) * shape.step * shape.sample_bytes;
+    return (char *)cvis_row(tile->output, y) + (size_t)x * layer->pixel_bytes;
 }
 
 typedef struct {

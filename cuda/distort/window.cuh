@@ -17,15 +17,44 @@ struct BorderBytes {
     bool repeats; /* whether every chunk of a row of such pixels is this one */
 };
 
-struct Window {
+/* A window, or what a tile without one needs. */
+__device__ __forceinline__ char *workspace()
+{
+    extern __shared__ uint4 chunks[];
+    return reinterpret_cast<char *>(chunks);
+}
+
+struct __align__(16) Window
+{
+    const char *source; /* the first chunk, if `inner` */
+    int chunks, rows;
+    int pitch;      /* 0 for no window */
+    int corner;     /* the first pixel's byte in the window */
+    unsigned share; /* 2^16 / chunks, rounded up */
+    int inner;      /* whether all of it is chunks of the input */
     int left, top;  /* the first pixel */
     int first_byte; /* of the first chunk, in the input's row */
-    int chunks, rows;
-    int pitch; /* 0 for no window */
 };
 
+/* The lanes of a warp read along a row of the tile. Where that nearly follows the input's rows,
+ * whole words have banks to themselves if all rows start in the same one. Else rows start in as
+ * many as they can. */
+__device__ __forceinline__ int window_pitch(const Patch &patch, int pixel_bytes, int chunks)
+{
+    const Point along = patch.terms[0][1];
+    const bool level = pixel_bytes == 4 && fabsf(along.y) < fabsf(along.x);
+    return (level ? (chunks + 7) & -8 : chunks | 1) * CHUNK;
+}
+
+/* The bytes from the start of each row that can go as chunks. */
+__device__ __forceinline__ int chunked_bytes(const LayerJob &layer, CvisPlane input)
+{
+    const bool aligned = ((uintptr_t(input.data) - layer.first_byte) | input.pitch) % CHUNK == 0;
+    return aligned ? layer.input_width * layer.pixel_bytes & -CHUNK : 0;
+}
+
 __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJob &job,
-                                             const LayerJob &layer, int capacity)
+                                             const LayerJob &layer, CvisPlane input, int capacity)
 {
     Point low;
     Point high;
@@ -34,58 +63,90 @@ __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJo
     Window window;
     window.left = __float2int_rd(low.x + lead);
     window.top = __float2int_rd(low.y + lead);
-    const int columns = __float2int_rd(high.x + lead) + job.taps - window.left;
-    window.rows = __float2int_rd(high.y + lead) + job.taps - window.top;
+    const int right = __float2int_rd(high.x + lead) + job.taps;
+    const int bottom = __float2int_rd(high.y + lead) + job.taps;
+    window.rows = bottom - window.top;
+    window.first_byte = window.left * layer.pixel_bytes & -CHUNK;
+    window.corner = window.left * layer.pixel_bytes - window.first_byte + layer.first_byte;
+    window.chunks = (right * layer.pixel_bytes - window.first_byte + CHUNK - 1) >> 4;
+    window.share = unsigned(__fdividef(0x1p16F, float(window.chunks))) + 1;
+    window.pitch = window_pitch(patch, layer.pixel_bytes, window.chunks);
+    if (window.pitch * window.rows >= capacity)
+        window.pitch = (window.chunks | 1) * CHUNK;
 
-    const int pixel_bytes = layer.shape.step * layer.shape.sample_bytes;
-    window.first_byte = window.left * pixel_bytes & -CHUNK;
-    window.chunks = ((window.left + columns) * pixel_bytes - window.first_byte + CHUNK - 1) >> 4;
-    window.pitch = (window.chunks | 1) * CHUNK; /* odd, to spread rows over the banks */
+    const bool inside = min(window.left, window.top) >= 0 && right <= layer.input_width &&
+                        bottom <= layer.input_height;
+    window.inner =
+        inside && window.first_byte + window.chunks * CHUNK <= chunked_bytes(layer, input);
+    window.source = static_cast<const char *>(input.data) - layer.first_byte +
+                    (window.top * unsigned(input.pitch) + window.first_byte);
 
     const bool near = fabsf(low.x) + fabsf(low.y) + fabsf(high.x) + fabsf(high.y) < 1e5F;
-    const bool fits = max(columns, window.rows) <= WINDOW_MAX_SIDE && window.chunks <= THREADS &&
-                      window.pitch * window.rows <= capacity;
-    const bool inside = min(window.left, window.top) >= 0 &&
-                        window.left + columns <= layer.input_width &&
-                        window.top + window.rows <= layer.input_height;
+    const bool fits = max(right - window.left, window.rows) <= WINDOW_MAX_SIDE &&
+                      window.chunks <= THREADS && window.pitch * window.rows < capacity;
     if (!near || !fits || (job.border == CVIS_BORDER_IGNORE && !inside))
         window.pitch = 0;
     return window;
 }
 
-class WindowLoader
+/* A thread keeps to one column of chunks, and takes every `stride`th row of it. */
+struct ChunkColumn {
+    int first_row, stride, offset;
+
+    __device__ __forceinline__ explicit ChunkColumn(const Window &window)
+        : first_row(int(threadIdx.x * window.share >> 16)), stride(int(THREADS * window.share >> 16)),
+          offset((int(threadIdx.x) - first_row * window.chunks) * CHUNK)
+    {
+        first_row = first_row < stride ? first_row : WINDOW_MAX_SIDE;
+    }
+};
+
+/* Both loaders wait for the previous kernel. The block's threads all call one, and then wait for
+ * the pipeline and for each other. */
+__device__ __forceinline__ void copy_inner_window(const Window &window, unsigned pitch)
+{
+    const ChunkColumn column(window);
+    const char *source = window.source + (column.first_row * pitch + column.offset);
+    char *target = workspace();
+    const int end = window.rows * window.pitch;
+    const int step = column.stride * window.pitch;
+    int at = column.first_row * window.pitch + column.offset;
+    pitch *= column.stride;
+    wait_for_previous_kernel();
+#pragma unroll 1
+    for (; at < end; at += step, source += pitch)
+        __pipeline_memcpy_async(target + at, source, CHUNK);
+    __pipeline_commit();
+}
+
+class EdgeLoader
 {
   public:
-    __device__ WindowLoader(const Window &window, const LayerJob &layer, CvisPlane input,
-                            CvisBorder border, const BorderBytes &color)
+    __device__ EdgeLoader(const Window &window, const LayerJob &layer, CvisPlane input,
+                          CvisBorder border, const BorderBytes &color)
         : window(window), layer(layer), border(border), color(color),
-          input{static_cast<char *>(input.data) - layer.first_byte, input.pitch},
-          pixel_bytes(layer.shape.step * layer.shape.sample_bytes),
-          row_bytes(layer.input_width * pixel_bytes)
+          input{static_cast<char *>(input.data) - layer.first_byte, unsigned(input.pitch)},
+          pixel_bytes(layer.pixel_bytes), row_bytes(layer.input_width * pixel_bytes)
     {
-        const bool aligned = ((uintptr_t(this->input.data) | input.pitch) & (CHUNK - 1)) == 0;
         const bool crosses_rows = window.top < 0 || window.top + window.rows > layer.input_height;
         fills = border == CVIS_BORDER_CONSTANT && color.repeats;
         const bool rows_need_bytes = border == CVIS_BORDER_CONSTANT && !fills && crosses_rows;
-        copied_bytes = aligned && !rows_need_bytes ? row_bytes & -CHUNK : 0;
-        inner = !crosses_rows && window.first_byte >= 0 &&
-                window.first_byte + window.chunks * CHUNK <= copied_bytes;
+        copied_bytes = rows_need_bytes ? 0 : chunked_bytes(layer, input);
     }
 
-    /* Waits for the previous kernel. The block's threads all call it, and then wait for the
-     * pipeline and for each other. */
-    __device__ void start(char *shared) const
+    __device__ void start() const
     {
+        char *shared = workspace();
         load_chunks(shared);
-        __pipeline_commit();
         const int last = window.first_byte + window.chunks * CHUNK - 1;
         const bool ragged = copied_bytes < row_bytes && last >= copied_bytes;
-        if (!ragged && (fills || (window.first_byte >= 0 && last < row_bytes)))
-            return;
-        if (((uintptr_t(input.data) | input.pitch | pixel_bytes) & 3) == 0)
-            load_the_rest<uint32_t>(shared);
-        else
-            load_the_rest<uint8_t>(shared);
+        if (ragged || !(fills || (window.first_byte >= 0 && last < row_bytes))) {
+            if (((uintptr_t(input.data) | input.pitch | pixel_bytes) & 3) == 0)
+                load_the_rest<uint32_t>(shared);
+            else
+                load_the_rest<uint8_t>(shared);
+        }
+        __pipeline_commit();
     }
 
   private:
@@ -95,84 +156,71 @@ class WindowLoader
                (fills && unsigned(byte & -CHUNK) >= unsigned(row_bytes));
     }
 
-    /* A thread keeps to one column of chunks. */
     __device__ void load_chunks(char *shared) const
     {
-        const float share = __fdividef(1.0001F, float(window.chunks));
-        const int stride = int(THREADS * share);
-        const int first_row = int(float(threadIdx.x) * share);
-        const int offset = (int(threadIdx.x) - first_row * window.chunks) * CHUNK;
-        const int byte = window.first_byte + offset;
-        const int rows = first_row < stride && in_chunk(byte) ? window.rows : 0;
+        const ChunkColumn column(window);
+        const int byte = window.first_byte + column.offset;
+        const int rows = in_chunk(byte) ? window.rows : 0;
         const bool copies = unsigned(byte) < unsigned(copied_bytes);
-        const CvisPlane column = {static_cast<char *>(input.data) + byte, input.pitch};
-        if (inner) {
-            copy_column(static_cast<char *>(cvis_row(column, window.top + first_row)),
-                        shared + (first_row * window.pitch + offset), rows - first_row, stride);
-            return;
-        }
+        const char *source = static_cast<char *>(input.data) + byte;
         wait_for_previous_kernel();
 #pragma unroll 1
-        for (int row = first_row; row < rows; row += stride) {
-            char *target = shared + (row * window.pitch + offset);
-            const int y = cvis_border_y(border, window.top + row, layer.input_height);
+        for (int row = column.first_row; row < rows; row += column.stride) {
+            char *target = shared + (row * window.pitch + column.offset);
+            const int y = fills ? cvis_border_y(CVIS_BORDER_CONSTANT, window.top + row, layer.input_height)
+                                : cvis_border_y(border, window.top + row, layer.input_height);
             if (copies && y != CVIS_OUTSIDE)
-                __pipeline_memcpy_async(target, cvis_row(column, y), CHUNK);
+                __pipeline_memcpy_async(target, source + y * unsigned(input.pitch), CHUNK);
             else
                 *reinterpret_cast<uint4 *>(target) = color.chunk;
         }
     }
 
-    __device__ void copy_column(const char *source, char *target, int rows, int stride) const
-    {
-        const size_t source_step = input.pitch * unsigned(stride);
-        const int target_step = window.pitch * stride;
-        wait_for_previous_kernel();
-#pragma unroll 1
-        for (; rows > 0; rows -= stride, source += source_step, target += target_step)
-            __pipeline_memcpy_async(target, source, CHUNK);
-    }
-
-    /* Borders that mirror or wrap, ragged ends and unaligned images: a lane takes a column of
-     * units, and a warp every fourth row. */
-    template <typename Unit>
-    __device__ void load_the_rest(char *shared) const
+    /* Borders that mirror or wrap, ragged ends and unaligned images. Only the columns of units
+     * before and after the chunks are left, and the threads share them out. */
+    template <typename Unit> __device__ void load_the_rest(char *shared) const
     {
         constexpr int UNIT = sizeof(Unit);
+        const int bytes = window.chunks * CHUNK;
+        const int before = cvis_clamp(-window.first_byte, 0, bytes);
+        const int after = cvis_clamp(copied_bytes - window.first_byte, before, bytes);
+        const int units = (bytes - after + before) / UNIT;
+        const int lanes = 1 << min(32 - __clz(units - 1), 7); /* along a row */
+        const int stride = THREADS / lanes;
 #pragma unroll 1
-        for (int offset = int(threadIdx.x % 32) * UNIT; offset < window.chunks * CHUNK;
-             offset += 32 * UNIT) {
+        for (int unit = int(threadIdx.x) & (lanes - 1); unit < units; unit += lanes) {
+            const int offset = unit * UNIT + (unit * UNIT < before ? 0 : after - before);
             const int byte = window.first_byte + offset;
             if (in_chunk(byte))
                 continue;
             const int part = cvis_modulo(byte, pixel_bytes);
             const int x = cvis_border_x(border, (byte - part) / pixel_bytes, layer.input_width);
             const Unit constant = reinterpret_cast<const Unit *>(&color.chunk)[part / UNIT];
-            const CvisPlane column = {static_cast<char *>(input.data) + (x * pixel_bytes + part),
-                                      input.pitch};
-            load_column(column, x != CVIS_OUTSIDE, constant, shared + offset);
+            const char *column = static_cast<char *>(input.data) + (x * pixel_bytes + part);
+            load_column(x == CVIS_OUTSIDE ? nullptr : column, constant, int(threadIdx.x) / lanes,
+                        stride, shared + offset);
         }
     }
 
     template <typename Unit>
-    __device__ void load_column(CvisPlane column, bool exists, Unit constant, char *target) const
+    __device__ void load_column(const char *column, Unit constant, int first, int stride,
+                                char *target) const
     {
-        constexpr int WARPS = THREADS / 32;
-        constexpr int IN_FLIGHT = 5;
+        constexpr int IN_FLIGHT = 4;
 #pragma unroll 1
-        for (int first = int(threadIdx.x / 32); first < window.rows; first += WARPS * IN_FLIGHT) {
+        for (; first < window.rows; first += stride * IN_FLIGHT) {
             Unit units[IN_FLIGHT];
 #pragma unroll
             for (int turn = 0; turn < IN_FLIGHT; turn++) {
-                const int y =
-                    cvis_border_y(border, window.top + first + turn * WARPS, layer.input_height);
-                units[turn] = exists && y != CVIS_OUTSIDE
-                                  ? *static_cast<Unit *>(cvis_row(column, y))
+                const int row = min(first + turn * stride, window.rows - 1);
+                const int y = cvis_border_y(border, window.top + row, layer.input_height);
+                units[turn] = column && y != CVIS_OUTSIDE
+                                  ? *reinterpret_cast<const Unit *>(column + y * unsigned(input.pitch))
                                   : constant;
             }
 #pragma unroll
             for (int turn = 0; turn < IN_FLIGHT; turn++)
-                if (const int row = first + turn * WARPS; row < window.rows)
+                if (const int row = first + turn * stride; row < window.rows)
                     *reinterpret_cast<Unit *>(target + unsigned(row * window.pitch)) = units[turn];
         }
     }
@@ -185,5 +233,4 @@ class WindowLoader
     const int pixel_bytes, row_bytes;
     int copied_bytes; /* of each row, from its start, that go as chunks */
     bool fills;       /* whether chunks beside the image go as chunks too */
-    bool inner;       /* whether the whole window is chunks of the input */
 };

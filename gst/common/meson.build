@@ -16,6 +16,3 @@ common_sources = files(
   'settings.c',
   'tensor.c',
 )
-
-analytics = dependency('gstreamer-analytics-1.0', version: '>= 1.24', include_type: 'system')
-gstreamer = declare_dependency(dependencies: [gstreamer, analytics])

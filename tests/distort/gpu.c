@@ -162,7 +162,9 @@ static void test_curved(void)
     CvisImage maps[2];
     make_wavy_maps(&maps[0], &maps[1]);
     for (int turn = 0; turn < CURVES * CVIS_FORMAT_COUNT; turn++) {
-        CvisDistortParams params = random_params(300, random);
+        CvisDistortParams params = random_params(200, random);
+        params.output_width = params.input_width += params.input_height / 2 + 8;
+        params.output_height = params.input_height += params.input_width / 4;
         set_curve(&params, turn % CURVES, maps);
         compare(params, turn % CVIS_FORMAT_COUNT, 0.02, random);
     }
