@@ -9,6 +9,8 @@ project('cudavision', 'c', 'cuda',
 cc = meson.get_compiler('c')
 add_project_arguments('-Wno-unused-parameter', '-Wshadow', '-Wvla', language: 'c')
 add_project_arguments('-Xcompiler=-fvisibility=hidden', language: 'cuda')
+# nvcc only warns of a host function, such as fmax(double, int), in device code, and drops the code.
+add_project_arguments('-diag-error=20011,20013,20014,20015', language: 'cuda')
 
 gpu_archs = get_option('gpu_archs')
 foreach arch : gpu_archs
