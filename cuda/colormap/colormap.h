@@ -1,37 +1,28 @@
 /* The colour of one value. */
 #pragma once
 
-#include <math.h>
+#include <cudavision/colormap.h>
 
-#include "core/image.h"
+#include "core/portable.h"
 
-#define COLORMAP_SEGMENTS 16
-#define COLORMAP_STEPS 256 /* within a segment */
+#define COLORMAP_STOPS 17
+#define COLORMAP_STEPS 256 /* from a stop to the next */
 
-typedef struct {
-    CvisPlane values, picture;
-    int width, height;
-    float dark, steps_per_value;
-    uint32_t stops[COLORMAP_SEGMENTS + 1]; /* 0xRRGGBB */
-} ColormapJob;
+/* Evenly spaced colours, as 0xRRGGBB. NULL for none, and for a map that does not exist. */
+CVIS_INTERNAL const uint32_t *colormap_stops(CvisColormap map);
 
-CVIS_INLINE void colormap_pixel(const ColormapJob *job, int x, int y)
+/* `position` is from 0 to 1. Each colour comes out from 0 to 1. */
+CVIS_INLINE void colormap_color(const uint32_t *stops, float position, float *red, float *green,
+                                float *blue)
 {
-    const int value = ((const uint16_t *)cvis_row(job->values, y))[x];
-    const float last = COLORMAP_SEGMENTS * COLORMAP_STEPS - 1;
-    const int step = (int)fminf(fmaxf(((float)value - job->dark) * job->steps_per_value, 0), last);
-    const uint32_t from = job->stops[step / COLORMAP_STEPS];
-    const uint32_t to = job->stops[step / COLORMAP_STEPS + 1];
-    const uint32_t weight = step % COLORMAP_STEPS;
-
-    uint8_t *pixel = (uint8_t *)cvis_row(job->picture, y) + (size_t)x * 4;
-    for (int channel = 0; channel < 3; channel++) {
-        const int shift = 16 - 8 * channel;
-        const uint32_t mixed =
-            (from >> shift & 255) * (COLORMAP_STEPS - weight) + (to >> shift & 255) * weight;
-        pixel[channel] = value ? (mixed + COLORMAP_STEPS / 2) / COLORMAP_STEPS : 0;
-    }
-    pixel[3] = 255;
+    const int step = (int)(position * ((COLORMAP_STOPS - 1) * COLORMAP_STEPS - 1));
+    const uint32_t from = stops[(unsigned)step / COLORMAP_STEPS];
+    const uint32_t to = stops[(unsigned)step / COLORMAP_STEPS + 1];
+    const uint32_t weight = (unsigned)step % COLORMAP_STEPS;
+    const uint32_t rest = COLORMAP_STEPS - weight;
+    const uint32_t red_and_blue = (from & 0xff00ff) * rest + (to & 0xff00ff) * weight;
+    const float unit = 1.0F / (255 * COLORMAP_STEPS);
+    *red = (float)(int)(red_and_blue >> 16) * unit;
+    *green = (float)(int)((from & 0xff00) * rest + (to & 0xff00) * weight) * (unit / 256);
+    *blue = (float)(int)(red_and_blue & 0xffff) * unit;
 }
-
-CVIS_INTERNAL CvisStatus colormap_cuda(const ColormapJob *job, CvisStream stream);

@@ -1,1 +1,1 @@
-library_sources += files('colormap.c', 'colormap.cu')
+library_sources += files('colormap.c')

@@ -3,8 +3,17 @@
 
 #include <cudavision/image.h>
 
-/* Paints a GRAY16 disparity or depth image into an RGBA image of the same size and memory.
- * Lightness rises evenly from deep blue at `dark` to pale yellow at `bright`, either of which may
- * be the larger. Values beyond them take the end colours, and 0 (invalid) is black. Thread-safe. */
+typedef enum {
+    CVIS_COLORMAP_NONE,
+    CVIS_COLORMAP_DUSK, /* lightness rises evenly from deep blue to pale yellow; never black */
+    CVIS_COLORMAP_VIRIDIS,
+    CVIS_COLORMAP_INFERNO,
+    CVIS_COLORMAP_TURBO,
+} CvisColormap;
+
+/* Paints a GRAY16 disparity or depth image into an RGBA image of the same size and memory, with
+ * CVIS_COLORMAP_DUSK from `dark` to `bright`, either of which may be the larger. Values beyond them
+ * take the end colours, and 0 (invalid) is black. Thread-safe. cvis_normalize() does the same for
+ * other formats and maps. */
 CVIS_API CvisStatus cvis_colormap(const CvisImage *values, float dark, float bright,
                                   const CvisImage *picture, CvisStream stream);

@@ -1,1 +1,5 @@
-library_tests += {'color': files('color.c')}
+normalize_support = files('frames.c', 'reference.c')
+library_tests += {
+  'color': files('color.c'),
+  'normalize-definitions': files('definitions.c') + normalize_support,
+}

@@ -1,0 +1,224 @@
+/* The pass for any sizes and alignment. A thread has two pixels, one above the other, and reads and
+ * writes single samples through the cache. Outputs are often small, so it has few pixels in order
+ * that there be many threads, and under a wide filter several lanes share them. Bound by latency
+ * for a network's input, and by instructions beyond. */
+#include "core/overlap.cuh"
+#include "normalize/convert.h"
+
+namespace
+{
+
+constexpr int ROWS = 2;
+constexpr int THREADS = 128;
+constexpr int MOST_SHARING_LANES = 16; /* a warp must hold both pixels of a chroma sample */
+constexpr int MEASURING_BLOCKS = 1024;
+constexpr unsigned ALL_LANES = ~0U;
+
+/* Blocks are threadIdx.x lanes that share a column, by threadIdx.y columns. */
+__device__ __forceinline__ int thread_column()
+{
+    return int(blockIdx.x * blockDim.y + threadIdx.y);
+}
+
+template <CvisSampleType TYPE>
+__device__ __noinline__ float blend_together(const ConvertJob &job, int channel, int x, int y)
+{
+    Weighted all = blend_wide(
+        TYPE, &job.input, channel,
+        span_at(&job.across[grid_of(channel)],
+                cvis_clamp(x, job.columns.begin, job.columns.end - 1)),
+        span_at(&job.down[grid_of(channel)], cvis_clamp(y, job.rows.begin, job.rows.end - 1)),
+        int(threadIdx.x), int(blockDim.x));
+    for (int distance = 1; distance < int(blockDim.x); distance *= 2) {
+        all.sum += __shfl_xor_sync(ALL_LANES, all.sum, distance);
+        all.weight += __shfl_xor_sync(ALL_LANES, all.weight, distance);
+    }
+    return all.sum / all.weight;
+}
+
+/* Returns the part of the strip that is not a bar. Pixels past an edge repeat the last, as an odd
+ * size's last chroma sample needs. */
+template <CvisSampleType TYPE>
+__device__ __forceinline__ Extent read_strip(const ConvertJob &job, int y, Strip *strip)
+{
+    const int x = min(thread_column(), job.output.width - 1);
+    const int rows[] = {y, min(y + 1, job.output.height - 1)};
+    const Extent kept = {job.rows.begin - y, job.rows.end > rows[1] ? ROWS : job.rows.end - y};
+    if (kept.begin >= ROWS || kept.end <= 0)
+        return {};
+
+    const auto read_channels = [&](auto value) {
+        const auto read = [&](int channel) {
+            FOR_EACH (row, ROWS)
+                strip->channel[channel][row] = value(channel, rows[row]);
+        };
+        /* With no branch between them, the loads of all three are in flight together. */
+        if (job.reads_color) {
+            FOR_EACH (channel, 3)
+                read(channel);
+        } else {
+            read(0);
+        }
+        if (job.steps.reads_alpha)
+            read(ALPHA);
+    };
+    const Surface *input = &job.input;
+    if (job.antialiases)
+        read_channels(
+            [&](int channel, int row) { return blend_together<TYPE>(job, channel, x, row); });
+    else if (job.resizes || input->model == CVIS_MODEL_YUV)
+        read_channels([&](int channel, int row) {
+            return blend_linear(TYPE, input, channel, taps_at(&job.across[grid_of(channel)], x),
+                                taps_at(&job.down[grid_of(channel)], row));
+        });
+    else
+        read_channels([&](int channel, int row) {
+            return load_sample(TYPE, channel_row(input, channel, row) +
+                                         unsigned(x * input->channel[channel].step));
+        });
+    decode_strip(&job, job.steps, strip, ROWS);
+    return x >= job.columns.begin && x < job.columns.end ? kept : Extent{};
+}
+
+/* `x` and `y` count the channel's own samples. */
+__device__ __forceinline__ void write_channel(CvisSampleType type, const Surface &output,
+                                              int channel, int x, int y, int rows,
+                                              const float *values)
+{
+    const Channel &layout = output.channel[channel];
+    char *sample = channel_row(&output, channel, y) + unsigned(x * layout.step);
+    store_sample(type, &output, sample, values[0]);
+    if (rows > 1)
+        store_sample(type, &output, sample + output.plane[layout.plane].pitch, values[1]);
+}
+
+__device__ __forceinline__ void write_strip(CvisSampleType type, const Surface &output, int y,
+                                            Strip *strip)
+{
+    const int x = thread_column();
+    const int rows = output.height - y;
+    if (output.model != CVIS_MODEL_YUV) {
+        const int colors = output.model == CVIS_MODEL_GRAY ? 1 : 3;
+        FOR_EACH (channel, 4)
+            if (channel == ALPHA ? output.has_alpha || output.has_filler : channel < colors)
+                write_channel(type, output, channel, x, y, rows, strip->channel[channel]);
+        return;
+    }
+    /* A row of packed pairs ends with a whole pair. */
+    if (x < output.width || output.planes == 1)
+        write_channel(type, output, 0, x, y, rows, strip->channel[0]);
+    const int shift_y = output.channel[1].shift_y;
+    write_channel(type, output, 1 + x % 2, x / 2, y >> shift_y, shift_y ? 1 : rows,
+                  strip->channel[1]);
+}
+
+/* Of two columns that share chroma, the even one gets its U as channel 1, and the odd one its V. */
+__device__ __forceinline__ void subsample_chroma(const Surface &output, Strip *strip)
+{
+    const bool odd = threadIdx.y % 2;
+    float *means = strip->channel[1];
+    FOR_EACH (row, ROWS) {
+        const float u = strip->channel[1][row];
+        const float v = strip->channel[2][row];
+        means[row] = ((odd ? v : u) + __shfl_xor_sync(ALL_LANES, odd ? u : v, int(blockDim.x))) / 2;
+    }
+    if (output.channel[1].shift_y)
+        means[0] = (means[0] + means[1]) / 2;
+}
+
+template <CvisSampleType INPUT_TYPE>
+__global__ __launch_bounds__(THREADS, 10) void convert(const __grid_constant__ ConvertJob job)
+{
+    __shared__ uint32_t stops[COLORMAP_STOPS];
+    let_next_kernel_start();
+    if (job.steps.paints)
+        share_stops(&job, stops);
+    wait_for_previous_kernel();
+
+    const Surface &output = job.output;
+    const int y = int(blockIdx.y) * ROWS;
+    Strip strip;
+    const Extent kept = read_strip<INPUT_TYPE>(job, y, &strip);
+    if (kept.begin < kept.end)
+        map_strip(&job, job.steps, stops, &strip, ROWS);
+    if (kept.begin > 0 || kept.end < ROWS)
+        pad_strip(&job, &strip, ROWS, kept);
+    int width = output.width;
+    if (output.model == CVIS_MODEL_YUV) {
+        clip_for_yuv(job.steps, &strip, ROWS);
+        transform_strip(&job.to_yuv, &strip, ROWS, false);
+        subsample_chroma(output, &strip);
+        width += width % 2;
+    }
+    if (threadIdx.x == 0 && thread_column() < width)
+        WITH_CONSTANT_TYPE(output.type, write_strip(TYPE, output, y, &strip))
+}
+
+template <CvisSampleType INPUT_TYPE>
+__global__ __launch_bounds__(THREADS) void add_moments(const __grid_constant__ ConvertJob job,
+                                                       Moments *moments)
+{
+    constexpr int SUMS = 3 * sizeof(Moments) / sizeof(double);
+    __shared__ double of_warps[THREADS / 32][SUMS];
+    wait_for_previous_kernel();
+    let_next_kernel_start();
+
+    Moments own[3] = {};
+    for (int y = int(blockIdx.y) * ROWS; y < job.output.height; y += int(gridDim.y) * ROWS) {
+        Strip strip;
+        Extent kept = read_strip<INPUT_TYPE>(job, y, &strip);
+        kept.end = min(kept.end, job.output.height - y);
+        if (threadIdx.x == 0 && thread_column() < job.output.width)
+            add_strip_moments(&job, &strip, ROWS, kept, own);
+    }
+    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+    FOR_EACH (index, SUMS) {
+        const Moments &of_channel = own[index / 3];
+        const double parts[] = {of_channel.count, of_channel.sum, of_channel.squares};
+        double sum = parts[index % 3];
+        for (int distance = 16; distance > 0; distance /= 2)
+            sum += __shfl_xor_sync(ALL_LANES, sum, distance);
+        if (thread % 32 == 0)
+            of_warps[thread / 32][index] = sum;
+    }
+    __syncthreads();
+    if (thread >= SUMS)
+        return;
+    double sum = 0;
+    for (const double *of_warp : of_warps)
+        sum += of_warp[thread];
+    atomicAdd(reinterpret_cast<double *>(moments) + thread, sum);
+}
+
+/* Adds to `moments`, or converts if that is NULL. */
+template <CvisSampleType TYPE>
+CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
+{
+    constexpr int ENOUGH_THREADS = 100000;
+    const int strips = job.output.width * cvis_div_up(job.rows.end - job.rows.begin, ROWS);
+    int lanes = 1;
+    while (job.antialiases && lanes < MOST_SHARING_LANES && float(lanes) < job.across[0].radius &&
+           strips * lanes < ENOUGH_THREADS)
+        lanes *= 2;
+    LaunchShape shape = {
+        grid_covering(job.output.width, job.output.height, dim3(THREADS / lanes, ROWS)),
+        dim3(lanes, THREADS / lanes)};
+    if (!moments)
+        return launch_overlapped<convert<TYPE>>(shape, stream, job);
+    shape.grid.y = cvis_min(int(shape.grid.y), cvis_div_up(MEASURING_BLOCKS, int(shape.grid.x)));
+    return launch_overlapped<add_moments<TYPE>>(shape, stream, job, moments);
+}
+
+} // namespace
+
+CvisStatus convert_cuda(const ConvertJob *job, CvisStream stream)
+{
+    WITH_CONSTANT_TYPE(job->input.type, return run<TYPE>(*job, nullptr, stream))
+    return CVIS_OK;
+}
+
+CvisStatus add_moments_cuda(const ConvertJob *job, Moments moments[3], CvisStream stream)
+{
+    WITH_CONSTANT_TYPE(job->input.type, return run<TYPE>(*job, moments, stream))
+    return CVIS_OK;
+}

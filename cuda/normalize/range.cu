@@ -1,0 +1,283 @@
+/* One launch does all passes, each in a layer of the grid. A layer's blocks stride over the frame,
+ * 16 bytes to a thread, count in shared memory, and add their counts to the frame's. Those of the
+ * next layer load their first pixels meanwhile, and then each works out from the counts what to
+ * look for. Minimum and maximum take one pass for any type. Up to 4K the frame stays in the L2
+ * cache, and the time is mostly the latency from a pass to the next. */
+#include "core/overlap.cuh"
+#include "normalize/range.h"
+
+namespace
+{
+
+constexpr int THREADS = 512;
+constexpr int MOST_BLOCKS = 128; /* of a pass */
+constexpr int DEPTH = 4;         /* loads in flight for each thread */
+constexpr unsigned ALL_LANES = ~0U;
+
+/* Sixteen bytes of a row. Bit i of `counted` is set if the i-th sample in them counts. */
+struct Chunk {
+    uint32_t words[4];
+    unsigned counted;
+};
+
+template <int BYTES>
+__device__ Chunk load_chunk(const RangeJob &job, const SurfacePlane &plane, unsigned index,
+                            unsigned row_chunks)
+{
+    const unsigned row = index / row_chunks;
+    const int offset = int(index - row * row_chunks) * 16;
+    const char *first = plane.data + row * plane.pitch + offset;
+    const int bytes = int(row) < plane.rows ? min(job.row_samples * BYTES - offset, 16) : 0;
+    Chunk chunk = {{}, job.counted * 0x1111 & ((1U << bytes / BYTES) - 1)};
+    if (bytes == 16 && uintptr_t(first) % 16 == 0) {
+        const uint4 words = *reinterpret_cast<const uint4 *>(first);
+        return {{words.x, words.y, words.z, words.w}, chunk.counted};
+    }
+    if (bytes > 0) {
+#pragma unroll
+        for (int byte = 0; byte < 16; byte++)
+            if (byte < bytes)
+                chunk.words[byte / 4] |= uint32_t(uint8_t(first[byte])) << byte % 4 * 8;
+    }
+    return chunk;
+}
+
+/* Calls `prepare()` once, while the first loads are under way, and then `visit(key)`. */
+template <CvisSampleType TYPE, typename Prepare, typename Visit>
+__device__ void visit_keys(const RangeJob &job, Prepare prepare, Visit visit)
+{
+    constexpr int BYTES = SAMPLE_BYTES(TYPE);
+    const SurfacePlane &plane = job.input.plane[blockIdx.y];
+    const unsigned row_chunks = cvis_div_up(job.row_samples * BYTES, 16);
+    const unsigned stride = gridDim.x * THREADS;
+    const auto visit_chunk = [&](const Chunk &chunk, unsigned counted, bool zero_is_invalid) {
+#pragma unroll
+        for (int byte = 0; byte < 16; byte += BYTES) {
+            const uint32_t bits = chunk.words[byte / 4] >> byte % 4 * 8 & ~0U >> (32 - 8 * BYTES);
+            if (counted >> byte / BYTES & 1 && is_valid(TYPE, bits, zero_is_invalid))
+                visit(key_of(TYPE, bits));
+        }
+    };
+    for (unsigned start = 0; start < row_chunks * plane.rows; start += stride * DEPTH) {
+        Chunk chunks[DEPTH];
+#pragma unroll
+        for (int step = 0; step < DEPTH; step++)
+            chunks[step] = load_chunk<BYTES>(
+                job, plane, start + step * stride + blockIdx.x * THREADS + threadIdx.x, row_chunks);
+        if (start == 0)
+            prepare();
+#pragma unroll
+        for (const Chunk &chunk : chunks) {
+            if (chunk.counted == (1U << 16 / BYTES) - 1 && !job.zero_is_invalid)
+                visit_chunk(chunk, ~0U, false);
+            else if (chunk.counted != 0)
+                visit_chunk(chunk, chunk.counted, job.zero_is_invalid);
+        }
+    }
+}
+
+/* For a whole block, once it has added to the frame's counts. */
+__device__ void finish_pass(Measurements *measurements, int pass)
+{
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        __threadfence();
+        atomicAdd(&measurements->blocks_done[pass], 1U);
+    }
+}
+
+/* For one warp. Blocks start in order, so those that it waits for are running. */
+__device__ void await_pass(const Measurements *measurements, int pass)
+{
+    const volatile uint32_t *done = &measurements->blocks_done[pass];
+    while (*done < gridDim.x * gridDim.y) {
+    }
+    __threadfence();
+}
+
+/* The first block of the layer after the last pass draws the conclusion, with one warp. */
+__device__ bool concludes()
+{
+    return blockIdx.x == 0 && blockIdx.y == 0 && threadIdx.x < 32;
+}
+
+__device__ void conclude(CvisSampleType type, const RangeJob &job, Range last, uint32_t low,
+                         uint32_t high)
+{
+    const Range smoothed = smooth_range(type, &job, last, low, high);
+    __syncwarp();
+    if (threadIdx.x == 0)
+        job.measurements->smoothed = smoothed;
+    if (threadIdx.x < MOST_PASSES)
+        job.measurements->blocks_done[threadIdx.x] = 0;
+    if (threadIdx.x < 3 && !measures_moments(&job.recipe))
+        settle_line(&job, smoothed, int(threadIdx.x));
+}
+
+__device__ uint32_t warp_maximum(uint32_t value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(ALL_LANES, value);
+#else
+    for (int distance = 16; distance > 0; distance /= 2)
+        value = max(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+#endif
+}
+
+template <CvisSampleType TYPE>
+__global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constant__ RangeJob job)
+{
+    __shared__ uint32_t extremes[2];
+    if (threadIdx.x < 2)
+        extremes[threadIdx.x] = 0;
+    __syncthreads();
+    wait_for_previous_kernel();
+    let_next_kernel_start();
+
+    Measurements *measurements = job.measurements;
+    const unsigned end = threadIdx.x % 2;
+    if (blockIdx.z > 0) {
+        if (!concludes())
+            return;
+        const Range last = measurements->smoothed;
+        await_pass(measurements, 0);
+        const uint32_t found = threadIdx.x < 2 ? atomicExch(&measurements->extremes[end], 0U) : 0;
+        conclude(TYPE, job, last, ~__shfl_sync(ALL_LANES, found, 0),
+                 __shfl_sync(ALL_LANES, found, 1));
+        return;
+    }
+    uint32_t low = ~0U;
+    uint32_t high = 0;
+    visit_keys<TYPE>(
+        job, [] {},
+        [&](uint32_t key) {
+            low = min(low, key);
+            high = max(high, key);
+        });
+    const uint32_t of_warp[] = {warp_maximum(~low), warp_maximum(high)};
+    if (threadIdx.x % 32 < 2)
+        atomicMax(&extremes[end], end ? of_warp[1] : of_warp[0]);
+    __syncthreads();
+    if (threadIdx.x < 2)
+        atomicMax(&measurements->extremes[end], extremes[end]);
+    finish_pass(measurements, 0);
+}
+
+/* For one warp: takes both searches through the first `passes`, as each of those ends. */
+__device__ void follow_passes(const RangeJob &job, int passes, Search searches[2])
+{
+    constexpr int SHARE = BINS / 16;
+    const int end = int(threadIdx.x / 16);
+    const int lane = int(threadIdx.x % 16);
+#pragma unroll 1
+    for (int pass = 0; pass < passes; pass++) {
+        await_pass(job.measurements, pass);
+        alignas(uint4) uint32_t bins[SHARE];
+        const auto *counts = reinterpret_cast<const uint4 *>(
+            &job.measurements->bins[pass][pass > 0 ? end : 0][lane * SHARE]);
+#pragma unroll
+        for (int index = 0; index < SHARE / 4; index++)
+            reinterpret_cast<uint4 *>(bins)[index] = __ldcg(counts + index);
+        uint32_t own = 0;
+        for (const uint32_t count : bins)
+            own += count;
+        uint32_t so_far = own;
+        for (int distance = 1; distance < 16; distance *= 2) {
+            const uint32_t earlier = __shfl_up_sync(ALL_LANES, so_far, distance, 16);
+            so_far += lane >= distance ? earlier : 0;
+        }
+        const uint32_t all = __shfl_sync(ALL_LANES, so_far, 15, 16);
+        const Search from = pass > 0 ? searches[end] : Search{0, rank_of(job.fractions[end], all)};
+        __syncwarp();
+        descend(from, bins, lane * SHARE, SHARE, so_far - own, &searches[end]);
+        __syncwarp();
+    }
+}
+
+template <CvisSampleType TYPE>
+__global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_constant__ RangeJob job)
+{
+    constexpr int PASSES = SAMPLE_BYTES(TYPE);
+    static_assert(THREADS == 2 * BINS);
+    __shared__ uint32_t bins[2 * BINS];
+    __shared__ Search searches[2];
+    bins[threadIdx.x] = 0;
+    if (threadIdx.x < 2)
+        searches[threadIdx.x] = {};
+    __syncthreads();
+    wait_for_previous_kernel();
+    let_next_kernel_start();
+
+    Measurements *measurements = job.measurements;
+    const int pass = int(blockIdx.z);
+    if (pass == PASSES) {
+        if (!concludes())
+            return;
+        const Range last = measurements->smoothed;
+        follow_passes(job, PASSES, searches);
+        for (unsigned index = threadIdx.x; index < PASSES * 2 * BINS / 4; index += 32)
+            reinterpret_cast<uint4 *>(measurements->bins)[index] = {};
+        conclude(TYPE, job, last, searches[0].key, searches[1].key);
+        return;
+    }
+    const int shift = 8 * (PASSES - 1 - pass);
+    if (pass == 0) {
+        visit_keys<TYPE>(
+            job, [] {}, [&](uint32_t key) { atomicAdd(&bins[key >> 8 * (PASSES - 1)], 1U); });
+    } else if constexpr (PASSES > 1) {
+        uint32_t starts[2];
+        const auto learn_prefixes = [&] {
+            if (threadIdx.x < 32)
+                follow_passes(job, pass, searches);
+            __syncthreads();
+            starts[0] = searches[0].key * BINS;
+            starts[1] = searches[1].key * BINS;
+        };
+        visit_keys<TYPE>(job, learn_prefixes, [&](uint32_t key) {
+            const uint32_t leading = PASSES == 2 ? key : key >> shift;
+#pragma unroll
+            for (int end = 0; end < 2; end++)
+                if (leading - starts[end] < BINS)
+                    atomicAdd(&bins[end * BINS + leading - starts[end]], 1U);
+        });
+    }
+    __syncthreads();
+    if (bins[threadIdx.x])
+        atomicAdd(&measurements->bins[pass][threadIdx.x / BINS][threadIdx.x % BINS],
+                  bins[threadIdx.x]);
+    finish_pass(measurements, pass);
+}
+
+__global__ void settle_lines(const __grid_constant__ RangeJob job)
+{
+    wait_for_previous_kernel();
+    let_next_kernel_start();
+    settle_line(&job, job.measurements->smoothed, int(threadIdx.x));
+}
+
+template <CvisSampleType TYPE>
+CvisStatus find_range(const RangeJob &job, CvisStream stream)
+{
+    constexpr int BYTES = SAMPLE_BYTES(TYPE);
+    const int chunks = cvis_div_up(job.row_samples * BYTES, 16) * job.input.height;
+    const int blocks = cvis_min(cvis_div_up(chunks, THREADS), MOST_BLOCKS / job.planes);
+    if (job.fractions[0] == 0 && job.fractions[1] == 1)
+        return launch_overlapped<find_extremes<TYPE>>({dim3(blocks, job.planes, 2), THREADS},
+                                                      stream, job);
+    return launch_overlapped<find_percentiles<TYPE>>({dim3(blocks, job.planes, BYTES + 1), THREADS},
+                                                     stream, job);
+}
+
+} // namespace
+
+CvisStatus find_range_cuda(const RangeJob *job, CvisStream stream)
+{
+    WITH_CONSTANT_TYPE(job->input.type, return find_range<TYPE>(*job, stream))
+    return CVIS_OK;
+}
+
+CvisStatus settle_lines_cuda(const RangeJob *job, CvisStream stream)
+{
+    return launch_overlapped<settle_lines>({1, 3}, stream, *job);
+}
