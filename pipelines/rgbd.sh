@@ -1,0 +1,16 @@
+#!/bin/sh
+# Usage: rgbd.sh CALIBRATION COLOUR.gdp DEPTH.gdp [PROPERTY=VALUE...]
+#
+# Records colour and depth that line up pixel for pixel; frames that belong together have the same
+# timestamp. LEFT and RIGHT replace the cameras. Both elements get the calibration's properties.
+set -euf
+calibration=${1:?name the calibration file} colour=${2:?name two files} depth=${3:?name two files}
+shift 3
+exec gst-launch-1.0 -e \
+    cudastereo name=s calibration="$calibration" output=depth "$@" ! queue ! \
+    gdppay ! filesink location="$depth" \
+    ${LEFT:-v4l2src device=/dev/video0} ! tee name=left \
+    left. ! queue ! s.sink_left \
+    left. ! queue ! cudadistort camera=left calibration="$calibration" "$@" ! \
+    gdppay ! filesink location="$colour" \
+    ${RIGHT:-v4l2src device=/dev/video2} ! s.sink_right
