@@ -126,7 +126,7 @@ static void run_npp(void *data, int round, CvisStream stream)
                                            (NppPoint){side / 2, side / 2}, REPLICATE, context);
     else
         status = ((NppDilate3)work->peer)(IMAGES, REPLICATE, context);
-    if (status != 0) work->peer ? printf("(npp %d)", status) : 0;
+    g_assert_cmpint(status, ==, 0);
 }
 
 /* NaN without a peer. */

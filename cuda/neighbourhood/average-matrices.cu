@@ -220,8 +220,6 @@ Launcher find_launcher(const CvisPass &pass, const CvisAverage &average)
 {
     const int depth = cvis_div_up(average.down.taps - 1, BLOCK) + 1;
     const int reach = cvis_div_up(average.across.before * pass.image.channels, BLOCK);
-    if (getenv("NB_64") && depth <= 2 && reach <= 2)
-        return reach <= 1 ? launch_bands<2, 1, 64> : launch_bands<2, 2, 64>;
     if (depth <= 2 && reach <= 2)
         return reach <= 1 ? launch_bands<2, 1, 32> : launch_bands<2, 2, 32>;
     if (depth <= 5 && reach <= 2)

@@ -16,6 +16,7 @@ namespace
 constexpr int RUN = 16;
 constexpr int LONG_RUN = 32;
 constexpr int TILE_ROWS = 32;
+constexpr int STRIP_BYTES = 64; /* across a tile that is only summed down */
 constexpr int MAX_THREADS = 256;
 constexpr int MAX_SHARED_BYTES = 48 * 1024;
 
@@ -142,21 +143,28 @@ template <int LENGTH, typename In, typename Out, typename Cell>
 __device__ __forceinline__ void sum_and_transpose(const OneWay &job, int y, int rows, const In *tile,
                                                   Out *finished)
 {
+    constexpr int PITCH = STRIP_BYTES / sizeof(In);
     const int columns = job.tile_pixels * job.channels;
     const int column = int(threadIdx.x) % columns;
     Out *target = finished + column / job.channels * job.output.pitch + column % job.channels;
 #pragma unroll 1
     for (int row = int(threadIdx.x) / columns * LENGTH; row < rows;
          row += int(blockDim.x) / columns * LENGTH) {
-        const In *top = tile + row * columns + column;
+        const In *top = tile + row * PITCH + column;
         const auto read = [&](int tap) {
-            return to_cell<Cell>(top[tap * columns], job.output.invalid);
+            return to_cell<Cell>(top[tap * PITCH], job.output.invalid);
         };
         Cell sums[LENGTH];
-        if constexpr (LENGTH == LONG_RUN)
-            sum_box(job.down.axis.taps, read, sums);
-        else
+        if constexpr (LENGTH != LONG_RUN) {
             sum_weighted(job.down.axis, read, sums);
+        } else if constexpr (sizeof(In) < 4 && std::is_same_v<Cell, float>) {
+            int whole[LENGTH];
+            sum_box(job.down.axis.taps, [&](int tap) { return int(top[tap * PITCH]); }, whole);
+            for (int index = 0; index < LENGTH; index++)
+                sums[index] = float(whole[index]);
+        } else {
+            sum_box(job.down.axis.taps, read, sums);
+        }
         finish_run(job.down, y + row, read, sums);
 #pragma unroll
         for (int index = 0; index < LENGTH; index++)
@@ -181,7 +189,7 @@ __global__ void __launch_bounds__(MAX_THREADS)
     load_tile(block_plane(pass.source), job.source,
               {x * in_channels, job.first_row + y - job.down.axis.before, pixels * in_channels,
                rows + job.down.axis.taps - 1},
-              reinterpret_cast<Moved<In> *>(shared), job.tile_pixels * in_channels);
+              reinterpret_cast<Moved<In> *>(shared), STRIP_BYTES / sizeof(Moved<In>));
 
     const auto *tile = reinterpret_cast<const In *>(shared);
     if (job.down.shares_sums)
@@ -234,13 +242,13 @@ size_t fit_tile(const CvisPass &pass, BothWays &job)
 template <typename In, typename Out, typename Cell>
 CvisStatus launch_one_way(const CvisPass &pass, OneWay job, CvisStream stream)
 {
-    const int row_bytes = job.channels == 3 ? 48 : 64;
+    const int row_bytes = job.channels == 3 ? STRIP_BYTES / 4 * 3 : STRIP_BYTES;
     const int columns = row_bytes / int(sizeof(In));
     job.tile_pixels = columns / job.channels;
     size_t shared_bytes = 0;
     for (job.tile_rows = 256;; job.tile_rows -= LONG_RUN) {
         job.output.pitch = conflict_free_pitch<Out>(job.tile_rows * job.channels);
-        job.finished_start = row_bytes * (job.tile_rows + job.down.axis.taps - 1);
+        job.finished_start = STRIP_BYTES * (job.tile_rows + job.down.axis.taps - 1);
         shared_bytes = job.finished_start + sizeof(Out) * job.output.pitch * job.tile_pixels;
         if (shared_bytes <= MAX_SHARED_BYTES)
             break;

@@ -15,6 +15,11 @@ __device__ __forceinline__ float add(float total, float value, float weight = 1)
     return fmaf(value, weight, total);
 }
 
+__device__ __forceinline__ int add(int total, int value)
+{
+    return total + value;
+}
+
 __device__ __forceinline__ Partial add(Partial total, Partial value, float weight = 1)
 {
     return {fmaf(value.sum, weight, total.sum), fmaf(fabsf(value.weight), weight, total.weight)};

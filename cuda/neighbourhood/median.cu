@@ -1,6 +1,6 @@
-/* The median. A block has a tile 256 bytes wide. Where every sample takes part, a thread selects
- * for all the samples of a word at once; elsewhere, and for floats, for one sample, on keys. Bound
- * by the comparisons. */
+/* The median. A block has a tile 256 bytes wide, and a thread selects for all the samples of a word
+ * at once. Floats, and pictures beside an ignored border, go a sample at a time, as keys. Bound by
+ * the comparisons. */
 #include "core/overlap.cuh"
 #include "neighbourhood/lanes.cuh"
 #include "neighbourhood/median.h"
@@ -15,22 +15,41 @@ constexpr int TILE_ROWS = 16;
 constexpr int HALO_BYTES = 32; /* two pixels of any format */
 constexpr int PITCH_BYTES = TILE_BYTES + 2 * HALO_BYTES;
 
+/* cvis_median_key() for the two depths in a word, where a gap is 0. `parity` starts as 0. */
+__device__ __forceinline__ uint32_t fill_gaps(uint32_t depths, uint32_t &parity)
+{
+    constexpr uint32_t ONES = 0x00010001;
+    const uint32_t gaps = __vminu2(depths, ONES) ^ ONES;
+    parity ^= gaps;
+    return depths + (gaps & ~parity) * UINT16_MAX;
+}
+
 /* `top` is the word in the first row of the window, in the column of the result. */
 template <int SIZE, typename Sample>
-__device__ __forceinline__ uint32_t median_of_words(const uint32_t *top, int pixel_bytes)
+__device__ __forceinline__ uint32_t median_of_words(const uint32_t *top, int pixel_bytes, bool is_depth)
 {
     Lanes<Sample> values[SIZE * SIZE];
 #pragma unroll
     for (int tap = 0; tap < SIZE * SIZE; tap++)
         values[tap] = Lanes<Sample>::from(
             word_at(top + tap / SIZE * (PITCH_BYTES / 4), (tap % SIZE - SIZE / 2) * pixel_bytes));
+    uint32_t valid = ~0U;
+    if constexpr (sizeof(Sample) == 2) {
+        if (is_depth) {
+            valid = __vcmpne2(values[SIZE * SIZE / 2].halves, 0);
+            uint32_t parity = 0;
+#pragma unroll
+            for (Lanes<Sample> &value : values)
+                value.halves = fill_gaps(value.halves, parity);
+        }
+    }
     const auto order = [&](int low, int high) {
         const Lanes<Sample> held = values[low];
         values[low] = held.template pick<false>(values[high]);
         values[high] = held.template pick<true>(values[high]);
     };
     CVIS_SELECT_MEDIAN(SIZE * SIZE, order)
-    return values[SIZE * SIZE - 1].word();
+    return values[SIZE * SIZE - 1].word() & valid;
 }
 
 template <int SIZE, typename Sample>
@@ -80,14 +99,16 @@ __global__ void __launch_bounds__(THREADS)
     load_tile(block_plane(pass.source), image, area, tile + (-left & -CHUNK_SAMPLES<Sample>),
               PITCH);
 
-    if (sizeof(Sample) < 4 && invalid == CVIS_BLUR_ALL_VALID &&
-        !cvis_is_ignored(&image, area.x, area.y) &&
-        !cvis_is_ignored(&image, area.x + area.columns - 1, area.y + area.rows - 1)) {
+    const bool is_depth = invalid == CVIS_BLUR_ZERO_INVALID;
+    const bool meets_ignored =
+        cvis_is_ignored(&image, area.x, area.y) ||
+        cvis_is_ignored(&image, area.x + area.columns - 1, area.y + area.rows - 1);
+    if (sizeof(Sample) < 4 && (is_depth || !meets_ignored)) {
 #pragma unroll 1
         for (unsigned cell = threadIdx.x; cell < output.rows * WORDS; cell += THREADS)
             reinterpret_cast<uint32_t *>(finished)[cell] = median_of_words<SIZE, Sample>(
                 reinterpret_cast<const uint32_t *>(tile + cell / WORDS * PITCH) + cell % WORDS,
-                image.channels * int(sizeof(Sample)));
+                image.channels * int(sizeof(Sample)), is_depth);
     } else {
 #pragma unroll 1
         for (unsigned cell = threadIdx.x; cell < output.rows * COLUMNS; cell += THREADS) {

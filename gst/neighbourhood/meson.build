@@ -1,0 +1,1 @@
+plugin_sources += files('base.c', 'blur.c', 'morphology.c')
