@@ -21,9 +21,8 @@ typedef enum {
     DEPTH_MEDIAN,
 } Filter;
 
-static const char *const filter_names[] = {"Dilate",         "Gaussian", "Box",
-                                           "Median",         "Ellipse",  "Open",
-                                           "Depth Gaussian", "Depth median"};
+static const char *const filter_names[] = {
+    "Dilate", "Gaussian", "Box", "Median", "Ellipse", "Open", "Depth Gaussian", "Depth median"};
 
 typedef struct {
     Filter filter;
@@ -156,7 +155,7 @@ static void print_rows(CvisFormat format, int width, int height, int batch, cons
                  .in = bench_frames_new(format, width, height),
                  .out = bench_frames_new(format, width, height),
                  .scratch = cvis_scratch_new(),
- .taps = weights_for_npp()};
+                 .taps = weights_for_npp()};
     const double floor = bench_floor_microseconds(work.in.bytes * batch, work.out.bytes * batch);
     for (; cases->size > 0; cases++) {
         work.what = *cases;
@@ -178,18 +177,16 @@ static void print_rows(CvisFormat format, int width, int height, int batch, cons
 
 void bench_neighbourhood(void)
 {
-    static const Case all[] = {{DILATE, 3},   {DILATE, 7},   {DILATE, 15},   {DILATE, 63},
-                               {DILATE, 255}, {ELLIPSE, 7},  {ELLIPSE, 31},  {OPEN, 7},
-                               {GAUSSIAN, 5}, {GAUSSIAN, 15}, {GAUSSIAN, 31}, {GAUSSIAN, 63}, {BOX, 15},
-                               {BOX, 63},     {BOX, 255},    {MEDIAN, 3},    {MEDIAN, 5},
-                               {0}};
+    static const Case all[] = {
+        {DILATE, 3},   {DILATE, 7}, {DILATE, 15},  {DILATE, 63},   {DILATE, 255},  {ELLIPSE, 7},
+        {ELLIPSE, 31}, {OPEN, 7},   {GAUSSIAN, 5}, {GAUSSIAN, 15}, {GAUSSIAN, 31}, {GAUSSIAN, 63},
+        {BOX, 15},     {BOX, 63},   {BOX, 255},    {MEDIAN, 3},    {MEDIAN, 5},    {0}};
     static const Case few[] = {{DILATE, 3}, {DILATE, 15}, {GAUSSIAN, 5}, {GAUSSIAN, 15}, {0}};
-    static const Case depth[] = {{DEPTH_GAUSSIAN, 5}, {DEPTH_GAUSSIAN, 63}, {DEPTH_MEDIAN, 3},
-                                 {DEPTH_MEDIAN, 5},   {0}};
-    static const CvisFormat others[] = {CVIS_FORMAT_NV12,     CVIS_FORMAT_I420,
-                                        CVIS_FORMAT_YUY2,     CVIS_FORMAT_RGB,
-                                        CVIS_FORMAT_GRAY16,   CVIS_FORMAT_GRAY_F32,
-                                        CVIS_FORMAT_RGBA_F32};
+    static const Case depth[] = {
+        {DEPTH_GAUSSIAN, 5}, {DEPTH_GAUSSIAN, 63}, {DEPTH_MEDIAN, 3}, {DEPTH_MEDIAN, 5}, {0}};
+    static const CvisFormat others[] = {
+        CVIS_FORMAT_NV12,   CVIS_FORMAT_I420,     CVIS_FORMAT_YUY2,    CVIS_FORMAT_RGB,
+        CVIS_FORMAT_GRAY16, CVIS_FORMAT_GRAY_F32, CVIS_FORMAT_RGBA_F32};
     if (!gpu_present()) {
         puts("Skipped: no GPU.");
         return;

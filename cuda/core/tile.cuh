@@ -38,9 +38,9 @@ namespace tile_loader
 __device__ __forceinline__ void copy_chunk(void *shared, const void *global)
 {
 #if __CUDA_ARCH__ >= 800
-    asm volatile(
-        "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(unsigned(__cvta_generic_to_shared(shared))),
-        "l"(global));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                     unsigned(__cvta_generic_to_shared(shared))),
+                 "l"(global));
 #else
     *static_cast<uint4 *>(shared) = *static_cast<const uint4 *>(global);
 #endif
@@ -94,7 +94,8 @@ struct Column {
     template <typename Cell>
     __device__ __forceinline__ Cell *to(int tile_row) const
     {
-        return reinterpret_cast<Cell *>(static_cast<char *>(tile.data) + tile_row * int(tile.pitch));
+        return reinterpret_cast<Cell *>(static_cast<char *>(tile.data) +
+                                        tile_row * int(tile.pitch));
     }
 
     __device__ __forceinline__ void copy_inside() const
@@ -174,7 +175,8 @@ __device__ __forceinline__ void load_samples(CvisPlane source, const CvisTileIma
         const Column column(source, image.height, area, stand_in.index, tile + x, pitch, walk);
         const auto fill = Sample(image.fill[stand_in.channel]);
         const auto read = [&](const char *global) {
-            return stand_in.index == CVIS_OUTSIDE ? fill : *reinterpret_cast<const Sample *>(global);
+            return stand_in.index == CVIS_OUTSIDE ? fill
+                                                  : *reinterpret_cast<const Sample *>(global);
         };
         column.read_inside(read);
         column.for_rows_outside(image, [&](int row, int y) {
@@ -209,7 +211,8 @@ __device__ __forceinline__ void load_tile(CvisPlane source, const CvisTileImage 
         chunked = min(end, area_end) - area.x - left;
     }
     if (chunked < area.columns)
-        tile_loader::load_samples(source, image, area, left, chunked, tile + area.x - origin, pitch);
+        tile_loader::load_samples(source, image, area, left, chunked, tile + area.x - origin,
+                                  pitch);
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif

@@ -27,8 +27,10 @@ typedef struct {
 /* The sample that stands in for sample `x` of any row. */
 CVIS_INLINE CvisTileColumn cvis_tile_column(const CvisTileImage *image, int x)
 {
-    const int channel = cvis_modulo(x, image->channels);
-    const int pixel = cvis_border_x(image->border, (x - channel) / image->channels, image->width);
+    const int remainder = x % image->channels;
+    const int channel = remainder < 0 ? remainder + image->channels : remainder;
+    const int pixel =
+        cvis_border_x(image->border, x / image->channels - (remainder < 0), image->width);
     const CvisTileColumn column = {
         pixel == CVIS_OUTSIDE ? CVIS_OUTSIDE : pixel * image->channels + channel, channel};
     return column;

@@ -71,7 +71,7 @@ CVIS_INLINE void average_tile(const CvisPass *pass, const CvisAverage *average, 
                                output.rows + average->down.taps - 1};
     const size_t pitch = (size_t)area.columns * sample_bytes;
     g_autofree void *samples = g_malloc(pitch * area.rows);
-    g_autofree void *result = g_malloc(pitch);
+    g_autofree void *result = g_new(uint32_t, TILE_PIXELS * (size_t)channels);
     g_autofree float *lines = g_new(float, 4 * (size_t)area.columns);
     const CvisPlane tile = {samples, pitch};
     const Line down = {lines, lines + area.columns};

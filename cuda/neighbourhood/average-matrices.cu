@@ -110,7 +110,8 @@ __global__ void __launch_bounds__(Shape::THREADS)
     average_by_matrices(const __grid_constant__ CvisPass pass, const __grid_constant__ Shape bands)
 {
     constexpr int SPAN = 2 * Shape::REACH + 1;
-    __shared__ uint4 loaded[(Shape::ROWS + (Shape::DEPTH - 1) * BLOCK) * Shape::PITCH / CHUNK_BYTES];
+    __shared__ uint4
+        loaded[(Shape::ROWS + (Shape::DEPTH - 1) * BLOCK) * Shape::PITCH / CHUNK_BYTES];
     __shared__ uint4 finished[Shape::ROWS * FINISHED_PITCH / CHUNK_BYTES];
     __shared__ __half2 pairs[Shape::COUNT]; /* each weight, and that of the next row or column */
     auto *tile = reinterpret_cast<uint8_t *>(loaded);
@@ -145,7 +146,8 @@ __global__ void __launch_bounds__(Shape::THREADS)
     }
 
     const uint8_t *row = tile + (y + lane % BLOCK) * Shape::PITCH + x;
-    auto *target = reinterpret_cast<uint32_t *>(finished) + ((y + group) * FINISHED_PITCH + x) / 4 + member;
+    auto *target =
+        reinterpret_cast<uint32_t *>(finished) + ((y + group) * FINISHED_PITCH + x) / 4 + member;
     uint4 middles[WARP_BLOCKS + SPAN - 1];
 #pragma unroll
     for (int block = 1 - SPAN; block < WARP_BLOCKS; block++) {
@@ -162,7 +164,8 @@ __global__ void __launch_bounds__(Shape::THREADS)
             multiply(odd, middles[block + step], across[step].x, across[step].y);
         }
         target[block * BLOCK / 4] = pack_bytes(even, odd, bands.scale);
-        target[(block * BLOCK + 8 * FINISHED_PITCH) / 4] = pack_bytes(even + 2, odd + 2, bands.scale);
+        target[(block * BLOCK + 8 * FINISHED_PITCH) / 4] =
+            pack_bytes(even + 2, odd + 2, bands.scale);
     }
     store_tile<uint8_t, uint4>(pass, area, finished, FINISHED_PITCH);
 }
@@ -204,8 +207,8 @@ CvisStatus launch_bands(const CvisPass &pass, const CvisAverage &average, CvisSt
     bands.up = average.down.before;
     bands.taps_down = average.down.taps;
     const float down = place_weights(average.down, 1, &bands.weights[BLOCK + bands.up]);
-    const float across =
-        place_weights(average.across, channels, &bands.weights[Shape::ACROSS + (REACH + 1) * BLOCK]);
+    const float across = place_weights(average.across, channels,
+                                       &bands.weights[Shape::ACROSS + (REACH + 1) * BLOCK]);
     bands.middle_start = MIDDLE_BIAS - BYTE_BIAS * down;
     bands.final_start = -MIDDLE_BIAS * across;
     bands.scale = 1 / (down * across);

@@ -52,9 +52,9 @@ struct Output {
         else if constexpr (std::is_same_v<Cell, float>)
             return Stored(cvis_sample_bits(cell * scale, sizeof(Stored), spare_bits));
         else
-            return Stored(cell.weight > 0
-                              ? cvis_sample_bits(__fdividef(cell.sum, cell.weight), sizeof(Stored), 0)
-                              : cvis_invalid_bits(invalid));
+            return Stored(cell.weight > 0 ? cvis_sample_bits(__fdividef(cell.sum, cell.weight),
+                                                             sizeof(Stored), 0)
+                                          : cvis_invalid_bits(invalid));
     }
 };
 
@@ -72,7 +72,7 @@ __device__ __forceinline__ void sum_run(const Line &line, int position, Read rea
 struct BothWays {
     Line down, across;
     Output output;
-    int columns = 0;    /* samples across a tile, without its halo */
+    int columns = 0;        /* samples across a tile, without its halo */
     int left = 0, halo = 0; /* samples before those, and before and after together */
     int tile_pitch = 0, cell_pitch = 0;
     int cells_start = 0; /* bytes */
@@ -119,8 +119,9 @@ __global__ void __launch_bounds__(MAX_THREADS)
         if (first >= area.columns)
             break;
         const Cell *start = cells + row * job.cell_pitch + first;
-        sum_run(job.across, area.x / channels + pixel, [&](int tap) { return start[tap * channels]; },
-                sums);
+        sum_run(
+            job.across, area.x / channels + pixel, [&](int tap) { return start[tap * channels]; },
+            sums);
         Sample *target = tile + row * job.output.pitch + first;
 #pragma unroll
         for (int index = 0; index < RUN; index++)
@@ -140,8 +141,8 @@ struct OneWay {
 };
 
 template <int LENGTH, typename In, typename Out, typename Cell>
-__device__ __forceinline__ void sum_and_transpose(const OneWay &job, int y, int rows, const In *tile,
-                                                  Out *finished)
+__device__ __forceinline__ void sum_and_transpose(const OneWay &job, int y, int rows,
+                                                  const In *tile, Out *finished)
 {
     constexpr int PITCH = STRIP_BYTES / sizeof(In);
     const int columns = job.tile_pixels * job.channels;
@@ -255,8 +256,8 @@ CvisStatus launch_one_way(const CvisPass &pass, OneWay job, CvisStream stream)
     }
     dim3 grid = grid_covering(job.source.width, job.rows, dim3(job.tile_pixels, job.tile_rows));
     grid.z = pass.count;
-    const int runs = cvis_min(MAX_THREADS / columns,
-                              job.tile_rows / (job.down.shares_sums ? LONG_RUN : RUN));
+    const int runs =
+        cvis_min(MAX_THREADS / columns, job.tile_rows / (job.down.shares_sums ? LONG_RUN : RUN));
     return launch_overlapped<average_one_way<In, Out, Cell>>(
         {grid, dim3(runs * columns), shared_bytes}, stream, pass, job);
 }
@@ -319,16 +320,18 @@ template <typename Sample, typename Cell>
 CvisStatus average_samples(const CvisPass &pass, const CvisAverage &average, CvisScratch *scratch,
                            CvisStream stream)
 {
-    BothWays job = {line_along(pass, average, true, RUN), line_along(pass, average, false, RUN),
-                    Output{average.down.scale * average.across.scale, pass.spare_bits,
-                           average.invalid}};
+    BothWays job = {
+        line_along(pass, average, true, RUN), line_along(pass, average, false, RUN),
+        Output{average.down.scale * average.across.scale, pass.spare_bits, average.invalid}};
     job.left = average.across.before * pass.image.channels;
     job.halo = (average.across.taps - 1) * pass.image.channels;
     const size_t shared_bytes = fit_tile<Sample, Cell>(pass, job);
     if (shared_bytes == 0)
         return average_in_two_passes<Sample, Cell>(pass, average, scratch, stream);
     return launch_overlapped<average_both_ways<Sample, Cell>>(
-        {grid_over(pass, job.columns, TILE_ROWS), dim3(cvis_round_up(job.columns + job.halo, 32)), shared_bytes}, stream, pass, job);
+        {grid_over(pass, job.columns, TILE_ROWS), dim3(cvis_round_up(job.columns + job.halo, 32)),
+         shared_bytes},
+        stream, pass, job);
 }
 
 } // namespace

@@ -1,12 +1,12 @@
-/* A thread's share of a Gaussian or box: a run of neighbouring sums along one line, in registers. */
+/* A thread's share of a Gaussian or box: a run of neighbouring sums along one line, in registers.
+ */
 #pragma once
 
 #include "neighbourhood/blur.h"
 
 /* A sum over the valid samples, with their weight. That is negative, or -0, if the sample in the
  * middle is invalid. */
-struct __align__(8) Partial
-{
+struct __align__(8) Partial {
     float sum, weight;
 };
 
@@ -99,8 +99,8 @@ __device__ __forceinline__ void finish_run(const Line &line, int position, Read 
         for (int index = 0; index < RUN; index++)
             sums[index].weight =
                 copysignf(sums[index].weight, read(index + line.axis.before).weight);
-    } else if (line.renormalizes && (position < line.axis.before ||
-                                     position + RUN + line.axis.before > line.length)) {
+    } else if (line.renormalizes &&
+               (position < line.axis.before || position + RUN + line.axis.before > line.length)) {
 #pragma unroll
         for (int index = 0; index < RUN; index++)
             sums[index] *= renormalizer(line, position + index);

@@ -21,6 +21,7 @@ CVIS_INLINE void order_keys(uint32_t *restrict low, uint32_t *restrict high)
 CVIS_INLINE void median_tile(const CvisPass *pass, int size, CvisBlurInvalid invalid, int image,
                              CvisTileArea output, int sample_bytes)
 {
+    size = size == 3 ? 3 : MAX_SIZE;
     const CvisTileImage layout = pass->image;
     const int left = size / 2 * layout.channels;
     const CvisTileArea area = {output.x - left, output.y - size / 2, output.columns + 2 * left,
@@ -29,8 +30,8 @@ CVIS_INLINE void median_tile(const CvisPass *pass, int size, CvisBlurInvalid inv
     cvis_load_tile(cvis_plane_of(pass->source, image), &layout, sample_bytes, area,
                    (CvisPlane){samples, sizeof *samples});
 
+    uint32_t keys[MAX_SIZE * MAX_SIZE][SPAN] = {0};
     for (int row = 0; row < output.rows; row++) {
-        uint32_t keys[MAX_SIZE * MAX_SIZE][SPAN];
         uint32_t gap_keys[SPAN] = {0};
         for (int tap = 0; tap < size * size; tap++) {
             const int y = row + tap / size;
@@ -45,8 +46,9 @@ CVIS_INLINE void median_tile(const CvisPass *pass, int size, CvisBlurInvalid inv
         uint32_t result[SPAN];
         for (int x = 0; x < SPAN; x++) {
             const uint32_t centre = cvis_sample_at(samples[row + size / 2], left + x, sample_bytes);
-            cvis_set_sample(result, x, sample_bytes,
-                            cvis_median_bits(keys[size * size - 1][x], centre, sample_bytes, invalid));
+            cvis_set_sample(
+                result, x, sample_bytes,
+                cvis_median_bits(keys[size * size - 1][x], centre, sample_bytes, invalid));
         }
         cvis_store_row(pass, image, output.x * sample_bytes, output.y + row,
                        output.columns * sample_bytes, result);

@@ -26,7 +26,8 @@ __device__ __forceinline__ uint32_t fill_gaps(uint32_t depths, uint32_t &parity)
 
 /* `top` is the word in the first row of the window, in the column of the result. */
 template <int SIZE, typename Sample>
-__device__ __forceinline__ uint32_t median_of_words(const uint32_t *top, int pixel_bytes, bool is_depth)
+__device__ __forceinline__ uint32_t median_of_words(const uint32_t *top, int pixel_bytes,
+                                                    bool is_depth)
 {
     Lanes<Sample> values[SIZE * SIZE];
 #pragma unroll

@@ -31,7 +31,8 @@ CVIS_VECTORIZED static void pick(int sample_bytes, bool dilate, const char *from
 }
 
 /* `tile` is the first of three buffers. Returns the one with the result. */
-static char *run_stages(const CvisPlan *plan, const int16_t *taps, int sample_bytes, bool dilate, char *tile)
+static char *run_stages(const CvisPlan *plan, const int16_t *taps, int sample_bytes, bool dilate,
+                        char *tile)
 {
     char *spare = tile + plan->bytes;
     char *gathered = spare + plan->bytes;
@@ -73,8 +74,8 @@ void cvis_run_plan_cpu(const CvisPass *pass, const CvisPlan *plan, const int16_t
                     const CvisTileArea area = {(x - plan->left) / sample_bytes, y - plan->up,
                                                (plan->left + bytes + plan->right) / sample_bytes,
                                                plan->up + rows + plan->down};
-                    cvis_load_tile(cvis_plane_of(pass->source, image), &pass->image, sample_bytes, area,
-                                   tile);
+                    cvis_load_tile(cvis_plane_of(pass->source, image), &pass->image, sample_bytes,
+                                   area, tile);
                     const CvisPlane result = {
                         run_stages(plan, taps, sample_bytes, dilate, buffers) + plan->output_start,
                         plan->pitch};

@@ -12,11 +12,10 @@ typedef struct {
 } Job;
 
 typedef struct {
-    bool dilates_first, then_opposite;
-    CvisPlanes source, target;
+    CvisPlanes source, target, reference;
     CvisPlanes last_but_one, last_but_two; /* the targets of those passes, and so on back */
-    CvisStoreMode store;                       /* of the last pass */
-    CvisPlanes reference;
+    CvisStoreMode store;                   /* of the last pass */
+    bool dilates_first, then_opposite;
 } Chain;
 
 /* How many iterations of a rectangle one larger rectangle can stand for. Any can, unless the

@@ -62,7 +62,7 @@ __device__ __forceinline__ void publish(const Lanes<Sample> (&values)[WORDS], ui
 template <typename Sample, bool DILATE, bool GATHERS, int WORDS>
 __global__ void __launch_bounds__(CVIS_MAX_TILE_BYTES / 4 / WORDS, GATHERS ? 1 : 2)
     run_plan(const __grid_constant__ CvisPass pass, const __grid_constant__ CvisPlan plan,
- const __grid_constant__ Taps<GATHERS> taps)
+             const __grid_constant__ Taps<GATHERS> taps)
 {
     extern __shared__ uint4 shared[];
     constexpr int SIZE = sizeof(Sample);

@@ -79,7 +79,7 @@ static CvisPass pass_over(const CvisBatch *batch, int first, int count, const Cv
     const CvisComponent component = cvis_format_info(image->format)->component[index];
     CvisPass pass = {
         .memory = image->memory,
-        .image = {layer->width, layer->height, layer->step, batch->border},
+        .image = {layer->width, layer->height, layer->step, batch->border, {0}},
         .sample_bytes = layer->sample_bytes,
         .spare_bits = image->format == CVIS_FORMAT_P010 ? 6 : 0,
         .shift_x = layer->shift_x,

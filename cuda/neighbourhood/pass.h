@@ -1,4 +1,5 @@
-/* One pass of a filter over one layer of evenly spaced images, which is all that the kernels know. */
+/* One pass of a filter over one layer of evenly spaced images, which is all that the kernels know.
+ */
 #pragma once
 
 #include <cudavision/scratch.h>

@@ -123,7 +123,8 @@ static bool gather_runs(Planner *planner, const CvisWindow *window, int span, in
     return longer;
 }
 
-void cvis_make_plan(const CvisPass *pass, const CvisWindow *window, CvisPlan *plan, int16_t taps[CVIS_MAX_TAPS])
+void cvis_make_plan(const CvisPass *pass, const CvisWindow *window, CvisPlan *plan,
+                    int16_t taps[CVIS_MAX_TAPS])
 {
     const int unit = pixel_bytes(pass);
     *plan = (CvisPlan){.left = window->left * unit,

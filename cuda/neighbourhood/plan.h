@@ -1,8 +1,8 @@
 /* A dilation or erosion as a short program over a tile, which the CPU and the GPU both run.
  *
  * The tile is one flat array, so that a step in any direction and any format is an offset in bytes.
- * A stage that grows replaces each sample by the extreme of itself and its taps. That multiplies the
- * span that a sample stands for by up to five, so a rectangle takes a few stages at any size. A
+ * A stage that grows replaces each sample by the extreme of itself and its taps. That multiplies
+ * the span that a sample stands for by up to five, so a rectangle takes a few stages at any size. A
  * mask grows columns only, and its other stages gather each vertical run with up to three taps. */
 #pragma once
 
@@ -32,8 +32,10 @@ typedef struct {
 /* Whether a rectangle's halo leaves enough of a tile. If not, it takes a pass for each axis. */
 CVIS_INTERNAL bool cvis_fits_one_pass(const CvisPass *pass, const CvisWindow *window);
 
-CVIS_INTERNAL void cvis_make_plan(const CvisPass *pass, const CvisWindow *window, CvisPlan *plan, int16_t taps[CVIS_MAX_TAPS]);
+CVIS_INTERNAL void cvis_make_plan(const CvisPass *pass, const CvisWindow *window, CvisPlan *plan,
+                                  int16_t taps[CVIS_MAX_TAPS]);
 
-CVIS_INTERNAL void cvis_run_plan_cpu(const CvisPass *pass, const CvisPlan *plan, const int16_t *taps, bool dilate);
-CVIS_INTERNAL CvisStatus cvis_run_plan_cuda(const CvisPass *pass, const CvisPlan *plan, const int16_t *taps, bool dilate,
-                                            CvisStream stream);
+CVIS_INTERNAL void cvis_run_plan_cpu(const CvisPass *pass, const CvisPlan *plan,
+                                     const int16_t *taps, bool dilate);
+CVIS_INTERNAL CvisStatus cvis_run_plan_cuda(const CvisPass *pass, const CvisPlan *plan,
+                                            const int16_t *taps, bool dilate, CvisStream stream);

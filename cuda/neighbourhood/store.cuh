@@ -52,8 +52,9 @@ __device__ __forceinline__ Piece combine(const CvisPass &pass, int x, int y, Wor
         const Words<Piece> other = read(pass.reference);
         const bool value_first = pass.store == CVIS_STORE_VALUE_MINUS_REFERENCE;
         for (int index = 0; index < int(sizeof value / 4); index++)
-            value.word[index] = subtract<Sample>(value_first ? value.word[index] : other.word[index],
-                                                 value_first ? other.word[index] : value.word[index]);
+            value.word[index] =
+                subtract<Sample>(value_first ? value.word[index] : other.word[index],
+                                 value_first ? other.word[index] : value.word[index]);
     }
     if (sizeof(Sample) == 1 && pass.kept_bits != 0) {
         const Words<Piece> old = read(pass.target);
@@ -76,7 +77,8 @@ __device__ __forceinline__ int store_pieces(const CvisPass &pass, CvisTileArea a
     for (int piece = walk.column; piece < pieces; piece += walk.lanes) {
         const int column = first + piece * int(sizeof(Piece));
         const int x = area.x * int(sizeof(Sample)) + column;
-        char *global = static_cast<char *>(target.data) + unsigned(area.y + walk.row) * target.pitch + x;
+        char *global =
+            static_cast<char *>(target.data) + unsigned(area.y + walk.row) * target.pitch + x;
         const auto store_rows = [&](auto finish) {
 #pragma unroll 1
             for (int row = walk.row; row < area.rows; row += walk.step) {

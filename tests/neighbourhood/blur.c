@@ -32,7 +32,8 @@ static double median_at(const CvisBlurParams *params, const Surrounded *image, i
     int count = 0;
     for (int tap = 0; tap < size * size; tap++) {
         double value = 0;
-        if (!look_up(image, x + tap % size - size / 2, y + tap / size - size / 2, channel, &value) ||
+        if (!look_up(image, x + tap % size - size / 2, y + tap / size - size / 2, channel,
+                     &value) ||
             isnan(value) || !is_valid(params, value))
             continue;
         int place = count++;
@@ -171,7 +172,8 @@ static void test_gpu_matches_cpu(void)
         return;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 180; round++) {
-        const CvisBlurParams params = random_params(random, format_in(round), round < 90 ? 40 : 255);
+        const CvisBlurParams params =
+            random_params(random, format_in(round), round < 90 ? 40 : 255);
         const int width = random_between(random, 100, 700);
         g_auto(CvisImage) input =
             random_input(&params, format_in(round), width, random_between(random, 40, 330), random);

@@ -41,7 +41,8 @@ static void test_every_format(Place place)
     morphology.iterations = 2;
     const CvisBlurParams blur = {.sigma = 1.5, .border_color = {1, 0, 0, 1}};
     g_autoptr(Rig) morphing = rig_new(
-        place, "cudamorphology operation=black-hat shape=ellipse size=9 size-y=5 iterations=2", NULL);
+        place, "cudamorphology operation=black-hat shape=ellipse size=9 size-y=5 iterations=2",
+        NULL);
     g_autoptr(Rig) blurring =
         rig_new(place, "cudablur sigma=1.5 border=constant border-color=0xffff0000", NULL);
     for (CvisFormat format = 0; format < CVIS_FORMAT_COUNT; format++) {
@@ -136,7 +137,7 @@ static void test_planar_tensor(Place place)
                      ==, sizeof values);
     for (int channel = 0; channel < 3; channel++) {
         const float level = channel == 1 ? 1 : 0;
-        const CvisBlurParams params = {.random_size = 10, .border_color = {level, level, level}};
+        const CvisBlurParams params = {.random_size = 10, .border_color = {level, level, level, 1}};
         CvisImage plane;
         assert_ok(cvis_image_view(&planes, 0, channel * SIDE, SIDE, SIDE, &plane));
         g_auto(CvisImage) expected = blurred(&params, &plane);

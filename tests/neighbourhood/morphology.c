@@ -129,7 +129,8 @@ static void test_several_tiles(CvisMemory memory, GRand *random)
     for (int round = 0; round < 32; round++) {
         const CvisMorphologyParams params = random_params(random, 6, 6);
         const int width = random_between(random, 100, 300);
-        g_auto(CvisImage) input = random_input(round, width, random_between(random, 30, 90), random);
+        g_auto(CvisImage) input =
+            random_input(round, width, random_between(random, 30, 90), random);
         assert_as_defined(&params, &input, memory, random);
     }
 }
@@ -176,9 +177,9 @@ static void test_gpu_equals_cpu(void)
         const CvisMorphologyParams params = random_params(random, 255, 31);
         const int width = random_between(random, 200, 1100);
         const int height = random_between(random, 100, 400);
-        g_auto(CvisImage) input = round % 3 == 0
-                                      ? random_input(round, width, height, random)
-                                      : sparse_points(round % CVIS_FORMAT_COUNT, width, height, random);
+        g_auto(CvisImage) input =
+            round % 3 == 0 ? random_input(round, width, height, random)
+                           : sparse_points(round % CVIS_FORMAT_COUNT, width, height, random);
         g_auto(CvisImage) expected = run(&params, &input, CVIS_MEMORY_HOST, random);
         g_auto(CvisImage) actual = run(&params, &input, CVIS_MEMORY_CUDA, random);
         assert_within(&actual, &expected, 0);
@@ -348,9 +349,9 @@ static void test_bad_masks(void)
     g_autofree char *wide = g_strnfill(32, '1');
     g_autofree char *tall = g_strnfill(63, '/');
     const char *const cases[][2] = {
-        {"", "empty"},          {" \n", "empty"},   {"000/000", "empty"}, {"01/1", "row 2"},
-        {"1/", "row 2"},        {"/1", "width"},    {"0,1,0", "0 and 1"}, {"1/2", "row 2"},
-        {"010 111", "0 and 1"}, {wide, "to 31"},    {tall, "31 rows"},    {NULL, "NULL"},
+        {"", "empty"},          {" \n", "empty"}, {"000/000", "empty"}, {"01/1", "row 2"},
+        {"1/", "row 2"},        {"/1", "width"},  {"0,1,0", "0 and 1"}, {"1/2", "row 2"},
+        {"010 111", "0 and 1"}, {wide, "to 31"},  {tall, "31 rows"},    {NULL, "NULL"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
         assert_fails(cvis_morphology_parse_mask(cases[index][0], &params), CVIS_ERROR_ARGUMENT,

@@ -47,7 +47,8 @@ double sample_of(const CvisLayer *layer, int x, int y, int channel)
     const int index = x * layer->step + channel * layer->channel_step;
     if (layer->sample_bytes == sizeof(float))
         return ((const float *)row)[index];
-    return layer->sample_bytes == 1 ? ((const uint8_t *)row)[index] : ((const uint16_t *)row)[index];
+    return layer->sample_bytes == 1 ? ((const uint8_t *)row)[index]
+                                    : ((const uint16_t *)row)[index];
 }
 
 void set_sample(const CvisLayer *layer, int x, int y, int channel, double value)
