@@ -166,6 +166,8 @@ static bool stays_in_range(const ConvertJob *job, const Recipe *recipe)
 
 static CvisStatus check_params(const CvisNormalizeParams *params, const ConvertJob *job)
 {
+    if (!params)
+        return cvis_fail(CVIS_ERROR_ARGUMENT, "the settings are NULL");
     if (job->input.memory != job->output.memory)
         return cvis_fail(CVIS_ERROR_ARGUMENT, "the input and the output are in different memories");
     CVIS_TRY(cvis_check_range("the fit", params->fit, CVIS_FIT_STRETCH, CVIS_FIT_CROP));
@@ -186,9 +188,12 @@ static CvisStatus check_params(const CvisNormalizeParams *params, const ConvertJ
     return CVIS_OK;
 }
 
-static CvisStatus plan_conversion(const CvisNormalizeParams *params, ConvertJob *job,
-                                  Recipe *recipe)
+static CvisStatus plan_conversion(const CvisNormalizeParams *params, CvisPixels input,
+                                  CvisPixels output, ConvertJob *job, Recipe *recipe)
 {
+    *job = (ConvertJob){0};
+    CVIS_TRY(surface_from_pixels("the input", input, &job->input));
+    CVIS_TRY(surface_from_pixels("the output", output, &job->output));
     CVIS_TRY(check_params(params, job));
     job->steps.zero_is_invalid = params->zero_is_invalid;
     job->steps.paints = params->colormap != CVIS_COLORMAP_NONE;
@@ -276,31 +281,41 @@ static CvisStatus measure(CvisNormalizer *normalizer, RangeJob *range, ConvertJo
     return CVIS_OK;
 }
 
+static CvisStatus plan_lines(const Recipe *recipe, ConvertJob *job, CvisLevels *levels)
+{
+    const Range given = {recipe->input_min, recipe->input_max};
+    for (int channel = 0; channel < 3; channel++) {
+        job->lines[channel] = line_of(recipe, channel, given, (Moments){0}, levels);
+        if (!isfinite(job->lines[channel].gain))
+            return cvis_fail(CVIS_ERROR_ARGUMENT,
+                             "the ranges and the standard deviation give a gain that no float holds");
+    }
+    return CVIS_OK;
+}
+
+CvisStatus cvis_normalize_levels(const CvisNormalizeParams *params, CvisPixels input,
+                                 CvisPixels output, CvisLevels *levels)
+{
+    ConvertJob job;
+    Recipe recipe;
+    CVIS_TRY(plan_conversion(params, input, output, &job, &recipe));
+    return plan_lines(&recipe, &job, levels);
+}
+
 CvisStatus cvis_normalize(CvisNormalizer *normalizer, const CvisNormalizeParams *params,
                           CvisPixels input, CvisPixels output, CvisLevels *levels,
                           CvisStream stream)
 {
-    if (!params)
-        return cvis_fail(CVIS_ERROR_ARGUMENT, "the settings are NULL");
-    ConvertJob job = {0};
+    ConvertJob job;
     Recipe recipe;
-    CVIS_TRY(surface_from_pixels("the input", input, &job.input));
-    CVIS_TRY(surface_from_pixels("the output", output, &job.output));
-    CVIS_TRY(plan_conversion(params, &job, &recipe));
-
+    CVIS_TRY(plan_conversion(params, input, output, &job, &recipe));
     if (cvis_normalize_measures(params)) {
         RangeJob range = plan_range(params, &job);
         range.recipe = recipe;
         range.levels = levels;
         CVIS_TRY(measure(normalizer, &range, &job, stream));
     } else {
-        const Range given = {recipe.input_min, recipe.input_max};
-        for (int channel = 0; channel < 3; channel++) {
-            job.lines[channel] = line_of(&recipe, channel, given, (Moments){0}, levels);
-            if (!isfinite(job.lines[channel].gain))
-                return cvis_fail(CVIS_ERROR_ARGUMENT, "the ranges and the standard deviation "
-                                                      "give a gain that no float holds");
-        }
+        CVIS_TRY(plan_lines(&recipe, &job, levels));
     }
     if (job.input.memory == CVIS_MEMORY_CUDA)
         return (is_aligned_job(&job) ? convert_aligned_cuda : convert_cuda)(&job, stream);

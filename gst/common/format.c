@@ -44,6 +44,15 @@ static CvisStatus parse_video(const GstCaps *caps, const char *name, GstCvisForm
     GstVideoInfo *video = &format->video;
     if (!gst_video_info_from_caps(video, caps))
         return cvis_fail(CVIS_ERROR_ARGUMENT, "%s has caps that do not describe video", name);
+    if (GST_VIDEO_INFO_FORMAT(video) == GST_VIDEO_FORMAT_RGBA64_LE ||
+        GST_VIDEO_INFO_FORMAT(video) == GST_VIDEO_FORMAT_BGRA64_LE) {
+        const GstVideoInfo kept = *video;
+        *format = gst_cvis_format_from_tensor(
+            &(GstCvisTensor){GST_CVIS_TENSOR_UINT16, format->width, format->height, 4, false});
+        format->is_tensor = false;
+        format->video = kept;
+        return CVIS_OK;
+    }
     while (video_formats[format->format] != GST_VIDEO_INFO_FORMAT(video))
         if (++format->format == G_N_ELEMENTS(video_formats))
             return cvis_fail(CVIS_ERROR_ARGUMENT, "%s is %s, which is not supported", name,
@@ -129,8 +138,8 @@ bool gst_cvis_format_same_pixels(const GstCvisFormat *a, const GstCvisFormat *b)
     if (a->format != b->format || a->width != b->width || a->height != b->height)
         return false;
     return a->format != GST_CVIS_FORMAT_OTHER ||
-           (a->tensor.type == b->tensor.type && a->tensor.channels == b->tensor.channels &&
-            a->tensor.planar == b->tensor.planar);
+           (a->video.finfo == b->video.finfo && a->tensor.type == b->tensor.type &&
+            a->tensor.channels == b->tensor.channels && a->tensor.planar == b->tensor.planar);
 }
 
 void gst_cvis_format_limit_description(const GstCvisFormat *format, GstCvisDescription *description)

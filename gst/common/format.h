@@ -7,7 +7,8 @@
 #include "common/description.h"
 #include "common/tensor.h"
 
-/* The format of a tensor that no CvisFormat describes: planar colour, or not float32. */
+/* The format of a frame that no CvisFormat describes, but its `tensor` does: planar colour, a
+ * tensor that is not float32, or video of four 16-bit channels. */
 #define GST_CVIS_FORMAT_OTHER CVIS_FORMAT_COUNT
 
 /* Where a frame's planes lie in a buffer. */
@@ -25,7 +26,7 @@ typedef struct {
     bool cuda; /* the caps have the CUDA memory feature */
     bool is_tensor;
     GstVideoInfo video;   /* unless is_tensor */
-    GstCvisTensor tensor; /* if is_tensor */
+    GstCvisTensor tensor; /* if is_tensor, or of the other format */
 
     /* A tensor counts as one plane, with its channels one below the other if it is planar. */
     int planes;

@@ -12,6 +12,7 @@ static const struct {
     [GST_CVIS_TENSOR_FLOAT16] = {"float16", 2},
     [GST_CVIS_TENSOR_UINT8] = {"uint8", 1},
     [GST_CVIS_TENSOR_INT8] = {"int8", 1},
+    [GST_CVIS_TENSOR_UINT16] = {"uint16", 2},
 };
 
 size_t gst_cvis_tensor_sample_bytes(GstCvisTensorType type)
@@ -19,14 +20,15 @@ size_t gst_cvis_tensor_sample_bytes(GstCvisTensorType type)
     return types[type].bytes;
 }
 
+/* NNStreamer fills the dimensions past the rank with ones or with zeros. */
 static bool parse_dimensions(const char *text, int dimensions[3])
 {
     g_auto(GStrv) words = g_strsplit(text, ":", MAX_RANK);
     dimensions[0] = dimensions[1] = dimensions[2] = 1;
     for (int index = 0; words[index]; index++) {
         guint64 value = 0;
-        if (!g_ascii_string_to_unsigned(g_strstrip(words[index]), 10, 1, index < 3 ? G_MAXINT : 1,
-                                        &value, NULL))
+        if (!g_ascii_string_to_unsigned(g_strstrip(words[index]), 10, index < 3,
+                                        index < 3 ? G_MAXINT : 1, &value, NULL))
             return false;
         if (index < 3)
             dimensions[index] = (int)value;
@@ -45,7 +47,7 @@ CvisStatus gst_cvis_tensor_parse(const GstStructure *fields, GstCvisTensor *tens
     while (!g_str_equal(type, types[tensor->type].name))
         if (++tensor->type == G_N_ELEMENTS(types))
             return cvis_fail(CVIS_ERROR_ARGUMENT,
-                             "the tensor's type is %s, not float32, float16, uint8 or int8", type);
+                             "the tensor's type is %s, not float32, float16, uint8, int8 or uint16", type);
     int dimensions[3];
     if (!parse_dimensions(text, dimensions))
         return cvis_fail(CVIS_ERROR_ARGUMENT,

@@ -1,17 +1,18 @@
 /* One dense tensor of three dimensions, in NNStreamer's `other/tensors` caps. */
 #pragma once
 
-#include <cudavision/status.h>
+#include <cudavision/normalize.h>
 #include <gst/gst.h>
 #include <stdbool.h>
 
 #define GST_CVIS_TENSORS "other/tensors"
 
 typedef enum {
-    GST_CVIS_TENSOR_FLOAT32,
-    GST_CVIS_TENSOR_FLOAT16,
-    GST_CVIS_TENSOR_UINT8,
-    GST_CVIS_TENSOR_INT8,
+    GST_CVIS_TENSOR_FLOAT32 = CVIS_SAMPLE_FLOAT32,
+    GST_CVIS_TENSOR_FLOAT16 = CVIS_SAMPLE_FLOAT16,
+    GST_CVIS_TENSOR_UINT8 = CVIS_SAMPLE_UINT8,
+    GST_CVIS_TENSOR_INT8 = CVIS_SAMPLE_INT8,
+    GST_CVIS_TENSOR_UINT16 = CVIS_SAMPLE_UINT16,
 } GstCvisTensorType;
 
 typedef struct {

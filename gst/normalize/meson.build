@@ -1,0 +1,1 @@
+plugin_sources += files('element.c', 'meta.c', 'negotiation.c', 'properties.c')

@@ -118,3 +118,8 @@ CVIS_API bool cvis_normalize_measures(const CvisNormalizeParams *params);
 CVIS_API CvisStatus cvis_normalize(CvisNormalizer *normalizer, const CvisNormalizeParams *params,
                                    CvisPixels input, CvisPixels output, CvisLevels *levels,
                                    CvisStream stream);
+
+/* Checks the arguments as cvis_normalize() does, and gives the levels that it would use if the
+ * settings measured nothing. Touches no pixel. */
+CVIS_API CvisStatus cvis_normalize_levels(const CvisNormalizeParams *params, CvisPixels input,
+                                          CvisPixels output, CvisLevels *levels);
