@@ -22,6 +22,14 @@ __device__ __forceinline__ void wait_for_previous_kernel()
 #endif
 }
 
+/* Safe before that wait, since the L2 cache sees whatever is written later. */
+__device__ __forceinline__ void prefetch_before_waiting(const void *address)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 /* The code that runs decides, not the GPU: older PTX on a newer GPU would not wait. */
 template <auto KERNEL>
 bool can_overlap()

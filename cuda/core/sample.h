@@ -39,26 +39,6 @@ CVIS_INLINE CvisPixelShape cvis_pixel_shape(const CvisLayer *layer)
     return shape;
 }
 
-CVIS_INLINE int cvis_pixel_alignment(CvisPixelShape shape)
-{
-    return shape.sample_bytes * (shape.channels == shape.step && shape.step != 3 ? shape.step : 1);
-}
-
-/* Promises that a pixel has that alignment, so that its channels move in one instruction. */
-CVIS_INLINE char *cvis_whole_pixel(CvisPixelShape shape, char *pixel)
-{
-    switch (cvis_pixel_alignment(shape)) {
-    case 2:
-        return (char *)__builtin_assume_aligned(pixel, 2);
-    case 4:
-        return (char *)__builtin_assume_aligned(pixel, 4);
-    case 16:
-        return (char *)__builtin_assume_aligned(pixel, 16);
-    default:
-        return pixel;
-    }
-}
-
 /* The first tap of a position is floor(position + lead). */
 CVIS_INLINE float cvis_taps_lead(int count)
 {
@@ -191,21 +171,20 @@ CVIS_INLINE void cvis_blend(CvisPixelShape shape, CvisPlane plane, int count,
     }
 }
 
-/* The same where every tap lies inside a plane of whole pixels, the first at (x, y). */
+/* The same where every tap lies inside the plane, the first at (x, y). */
 CVIS_INLINE void cvis_blend_inside(CvisPixelShape shape, CvisPlane plane, int count, unsigned x,
                                    unsigned y, float fraction_x, float fraction_y, float *values)
 {
     const CvisTaps across = cvis_taps(count, fraction_x);
     const CvisTaps down = cvis_taps(count, fraction_y);
     const size_t pixel_bytes = (size_t)shape.step * shape.sample_bytes;
-    char *pixel = (char *)plane.data + y * plane.pitch + x * pixel_bytes;
+    const char *pixel = (const char *)plane.data + y * plane.pitch + x * pixel_bytes;
     CVIS_UNROLL
     for (int row = 0; row < count; row++, pixel += plane.pitch) {
         float line[CVIS_MAX_CHANNELS] = {0};
         CVIS_UNROLL
         for (int column = 0; column < count; column++)
-            cvis_add_pixel(shape, cvis_whole_pixel(shape, pixel) + column * pixel_bytes,
-                           across.weight[column], line);
+            cvis_add_pixel(shape, pixel + column * pixel_bytes, across.weight[column], line);
         cvis_add_line(shape, line, down.weight[row], values);
     }
 }

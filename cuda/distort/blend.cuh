@@ -13,7 +13,8 @@
 /* The bits of a float from here to twice this are such a position, with the first tap in byte 2. */
 constexpr float POSITION_BIAS = 128;
 
-template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> class Blend
+template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT>
+class Blend
 {
   public:
     static constexpr int PIXEL_BYTES = BYTES * STEP;
@@ -22,38 +23,46 @@ template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> cl
     __device__ __forceinline__ Blend()
     {
         for (float &sum : sums)
-            sum = BYTES > 1 ? 0 : TAPS == 4 ? -0x1p-149F * (LIFT - (1 << 13)) : 0x1p-149F * (1 << 15);
+            sum = BYTES > 1 ? 0 : TAPS == 4 ? -0x1p-149F * (LIFT - (1 << 13)) : 0x1p-149F * HALF;
     }
 
-    /* `corner` is the first tap, and the shares of all samples add up to 1. With PADDED, rows are
-     * whole words and may be read a word past the taps. */
-    template <bool PADDED>
+    /* `corner` is the first tap, and the shares of all samples add up to 1. From a WINDOW comes one
+     * sample alone, whose position is a biased float, and rows may be read a word past the taps. */
+    template <bool WINDOW>
     __device__ __forceinline__ void add(const char *corner, unsigned pitch, uint2 at, float share)
     {
+        const Point past = point(fraction<WINDOW>(at.x), fraction<WINDOW>(at.y));
         if constexpr (BYTES > 1)
-            add_floats(corner, pitch, at, share);
+            add_floats(corner, pitch, past, share);
         else if constexpr (TAPS == 1)
             add_nearest(corner);
         else if constexpr (TAPS == 2)
-            add_linear(corner, pitch, at, share);
+            add_linear<WINDOW>(corner, pitch, at.x, past.y, share);
         else
-            add_cubic<PADDED>(corner, pitch, at, share);
+            add_cubic<WINDOW>(corner, pitch, past, share);
     }
 
     __device__ __forceinline__ void store(int unused_bits, char *output) const
     {
         __builtin_assume(__isGlobal(output));
-        if constexpr (BYTES > 1)
-            store_pixel(shape(), unused_bits, cvis_whole_pixel(shape(), output), sums);
-        else if constexpr (TAPS == 1 && IS_WORD)
+        if constexpr (BYTES > 1) {
+            Samples pixel;
+            store_pixel(shape(), unused_bits, reinterpret_cast<char *>(&pixel), sums);
+            *reinterpret_cast<Samples *>(output) = pixel;
+        } else if constexpr (TAPS == 1 && IS_WORD) {
             *reinterpret_cast<Word *>(output) = __float_as_uint(sums[0]);
-        else
+        } else {
             store_bytes(output);
+        }
     }
 
   private:
     static constexpr bool IS_WORD = CHANNELS == STEP && (STEP == 2 || STEP == 4);
     using Word = std::conditional_t<STEP == 2, uint16_t, uint32_t>;
+    struct alignas(PIXEL_ALIGNMENT(BYTES, CHANNELS, STEP)) Samples {
+        std::conditional_t<BYTES == 2, uint16_t, float> channels[CHANNELS];
+    };
+    static constexpr uint32_t HALF = 1 << 15;
     /* Cubic weights have 14 fractional bits, and this keeps a row that undershoots above zero. */
     static constexpr int LIFT = 1 << 20;
 
@@ -64,9 +73,11 @@ template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> cl
         return {BYTES, CHANNELS, STEP, CHANNEL_STEP};
     }
 
+    template <bool BIASED>
     static __device__ __forceinline__ float fraction(unsigned position)
     {
-        return __uint_as_float(__byte_perm(position, 0x43000000, 0x7610)) - POSITION_BIAS;
+        const unsigned bits = BIASED ? position & 0xff00ffff : (position & 0xffff) | 0x43000000;
+        return __uint_as_float(bits) - POSITION_BIAS;
     }
 
     static __device__ __forceinline__ uint32_t load(const char *pixel, int channel)
@@ -89,8 +100,8 @@ template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> cl
     }
 
     /* sum + two signed 16-bit weights times two unsigned bytes, for which CUDA has no function */
-    static __device__ __forceinline__ uint32_t signed_dot(uint32_t weights, uint32_t pairs, bool high,
-                                                          uint32_t sum)
+    static __device__ __forceinline__ uint32_t signed_dot(uint32_t weights, uint32_t pairs,
+                                                          bool high, uint32_t sum)
     {
 #ifdef __CUDA_ARCH__
         if (high)
@@ -100,16 +111,22 @@ template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> cl
         return sum;
 #else
         pairs >>= high ? 16 : 0;
-        return sum + int16_t(weights) * uint8_t(pairs) + int16_t(weights >> 16) * uint8_t(pairs >> 8);
+        return sum + int16_t(weights) * uint8_t(pairs) +
+               int16_t(weights >> 16) * uint8_t(pairs >> 8);
 #endif
     }
 
-    __device__ __forceinline__ void add_floats(const char *corner, unsigned pitch, uint2 at,
+    __device__ __forceinline__ void add_floats(const char *pixel, unsigned pitch, Point past,
                                                float share)
     {
+        Samples taps[TAPS][TAPS];
+#pragma unroll
+        for (int row = 0; row < TAPS; row++, pixel += pitch)
+#pragma unroll
+            for (int column = 0; column < TAPS; column++)
+                taps[row][column] = reinterpret_cast<const Samples *>(pixel)[column];
         float values[CVIS_MAX_CHANNELS] = {};
-        cvis_blend_inside(shape(), {const_cast<char *>(corner), pitch}, TAPS, 0, 0, fraction(at.x),
-                          fraction(at.y), values);
+        cvis_blend_inside(shape(), {taps, sizeof *taps}, TAPS, 0, 0, past.x, past.y, values);
         for (int channel = 0; channel < CHANNELS; channel++)
             sums[channel] += share * values[channel];
     }
@@ -120,28 +137,36 @@ template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> cl
             sums[channel] = __uint_as_float(load(pixel, channel));
     }
 
-    __device__ __forceinline__ void add_linear(const char *corner, unsigned pitch, uint2 at,
-                                               float share)
+    /* The bits of a channel's blend with its right neighbour, plus `start`. */
+    static __device__ __forceinline__ float line(const char *pixel, int channel, uint32_t weights,
+                                                 uint32_t start)
     {
-        const uint32_t weights = __byte_perm(at.x, 0, 0x1010) ^ 0xffff;
-        const float lower = share * fraction(at.y);
+        const uint32_t pairs = load_pair(pixel, channel);
+        return __uint_as_float(is_high(channel) ? __dp2a_hi(weights, pairs, start)
+                                                : __dp2a_lo(weights, pairs, start));
+    }
+
+    template <bool ALONE>
+    __device__ __forceinline__ void add_linear(const char *corner, unsigned pitch, unsigned x,
+                                               float down, float share)
+    {
+        const uint32_t weights = __byte_perm(x, 0, 0x1010) ^ 0xffff;
+        const float lower = share * down;
 #pragma unroll
         for (int channel = 0; channel < CHANNELS; channel++) {
-#pragma unroll
-            for (unsigned row = 0; row < 2; row++) {
-                const uint32_t pairs = load_pair(row ? corner + pitch : corner, channel);
-                const uint32_t line =
-                    is_high(channel) ? __dp2a_hi(weights, pairs, 0U) : __dp2a_lo(weights, pairs, 0U);
-                sums[channel] = fmaf(__uint_as_float(line), row ? lower : share - lower, sums[channel]);
-            }
+            const float top = line(corner, channel, weights, ALONE ? HALF : 0);
+            const float bottom = line(corner + pitch, channel, weights, ALONE ? HALF : 0);
+            sums[channel] = ALONE ? fmaf(bottom - top, down, top)
+                                  : fmaf(bottom, lower, fmaf(top, share - lower, sums[channel]));
         }
     }
 
     template <bool PADDED>
-    __device__ __forceinline__ void add_cubic(const char *pixel, unsigned pitch, uint2 at, float share)
+    __device__ __forceinline__ void add_cubic(const char *pixel, unsigned pitch, Point past,
+                                              float share)
     {
-        const CvisTaps across = cvis_taps(4, fraction(at.x));
-        const CvisTaps down = cvis_taps(4, fraction(at.y));
+        const CvisTaps across = cvis_taps(4, past.x);
+        const CvisTaps down = cvis_taps(4, past.y);
         uint32_t fixed[4];
         for (int tap = 0; tap < 4; tap++)
             fixed[tap] = __float_as_uint(fmaf(across.weight[tap], 0x1p14F, 0x1.8p23F));
@@ -160,9 +185,9 @@ template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> cl
                 const uint32_t first = BY_WORDS ? __funnelshift_r(words[0], words[1], 8 * skipped)
                                                 : load_pair(pixel, channel);
                 const uint32_t second = BY_WORDS ? first : load_pair(pixel + 2 * STEP, channel);
-                const uint32_t line = signed_dot(right, second, BY_WORDS || is_high(channel),
-                                                 signed_dot(left, first, is_high(channel), LIFT));
-                sums[channel] = fmaf(__uint_as_float(line), share * down.weight[row], sums[channel]);
+                const uint32_t sum = signed_dot(right, second, BY_WORDS || is_high(channel),
+                                                signed_dot(left, first, is_high(channel), LIFT));
+                sums[channel] = fmaf(__uint_as_float(sum), share * down.weight[row], sums[channel]);
             }
         }
     }
@@ -188,7 +213,8 @@ template <int BYTES, int CHANNELS, int STEP, int CHANNEL_STEP, int TAP_COUNT> cl
 };
 
 /* Calls work(blend) with a new Blend of a layer's `kind`. */
-template <typename Work> __device__ __forceinline__ void with_blend(int kind, const Work &work)
+template <typename Work>
+__device__ __forceinline__ void with_blend(int kind, const Work &work)
 {
 #define BLEND_WITH_TAPS(index, taps, ...)                                                          \
     case LAYER_KIND(index, taps):                                                                  \

@@ -17,42 +17,59 @@ __device__ __forceinline__ int2 fixed_point(Point at)
     return {__float2int_rn(at.x * 0x1p16F), __float2int_rn(at.y * 0x1p16F)};
 }
 
-/* A column's samples in fixed point. */
+/* A footprint in fixed point. */
+struct Grid {
+    int2 start = {0, 0}, across = {0, 0}, down = {0, 0};
+    int columns = 1, count = 1;
+    float share = 1;
+
+    Grid() = default;
+    __device__ __forceinline__ explicit Grid(const Footprint &footprint)
+        : start(fixed_point(footprint_start(&footprint))), across(fixed_point(footprint.across)),
+          down(fixed_point(footprint.down)), columns(footprint.columns),
+          count(footprint.columns * footprint.rows), share(1 / float(count))
+    {
+    }
+};
+
+/* A column's samples. */
 struct Gather {
-    int2 first[BAND_HEIGHT], across, down;
-    int2 last; /* the furthest position whose taps are inside */
-    int columns, rows;
+    int2 sources[BAND_HEIGHT];
+    Grid grid;
+    int2 size; /* of the input */
     CvisPlane input;
 };
 
 /* Positions are clamped, which makes any of them safe and is all that an extended border needs. */
 template <typename Pixel, int COUNT>
-__device__ __forceinline__ void gather_pixels(const Gather &gather, const int2 *first, Pixel *pixels)
+__device__ __forceinline__ void gather_pixels(const Gather &gather, Pixel *pixels)
 {
-    const int columns = Pixel::TAPS == 1 ? 1 : gather.columns;
-    const int count = Pixel::TAPS == 1 ? 1 : columns * gather.rows;
-    const float share = count == 1 ? 1 : __frcp_rn(float(count));
+    constexpr int LEAD = (2 - Pixel::TAPS) * (1 << 15);
+    const Grid &grid = gather.grid;
+    const int2 last = {((gather.size.x - Pixel::TAPS + 1) << 16) - 1,
+                       ((gather.size.y - Pixel::TAPS + 1) << 16) - 1};
     const auto pitch = unsigned(gather.input.pitch);
-    uint2 line = {0, 0};
+    uint2 line = {unsigned(grid.start.x + LEAD), unsigned(grid.start.y + LEAD)};
     uint2 offset = line;
     int column = 0;
+    int sample = 0;
 #pragma unroll 1
-    for (int sample = 0; sample < count; sample++) {
+    do {
 #pragma unroll
         for (int y = 0; y < COUNT; y++) {
-            const uint2 at = {unsigned(max(min(int(first[y].x + offset.x), gather.last.x), 0)),
-                              unsigned(max(min(int(first[y].y + offset.y), gather.last.y), 0))};
+            const uint2 at = {unsigned(max(min(int(gather.sources[y].x + offset.x), last.x), 0)),
+                              unsigned(max(min(int(gather.sources[y].y + offset.y), last.y), 0))};
             const char *corner = static_cast<const char *>(gather.input.data) +
                                  ((at.y >> 16) * pitch + (at.x >> 16) * Pixel::PIXEL_BYTES);
             __builtin_assume(__isGlobal(corner));
-            pixels[y].template add<false>(corner, pitch, at, share);
+            pixels[y].template add<false>(corner, pitch, at, grid.share);
         }
-        offset = {offset.x + gather.across.x, offset.y + gather.across.y};
-        if (++column == columns) {
+        offset = {offset.x + grid.across.x, offset.y + grid.across.y};
+        if (++column == grid.columns) {
             column = 0;
-            offset = line = {line.x + gather.down.x, line.y + gather.down.y};
+            offset = line = {line.x + grid.down.x, line.y + grid.down.y};
         }
-    }
+    } while (Pixel::TAPS > 1 && ++sample < grid.count);
 }
 
 /* Makes the pixels whose bits are set in `rows`. */
@@ -61,19 +78,20 @@ __device__ __forceinline__ void gather_column(Gather gather, unsigned rows, int 
                                               CvisPlane output)
 {
     /* As many at once as there are registers for. */
-    constexpr int COUNT = Pixel::TAPS * Pixel::TAPS * Pixel::PIXEL_BYTES <= 16 && Pixel::TAPS < 4 ? BAND_HEIGHT : 1;
+    constexpr int COUNT =
+        Pixel::TAPS * Pixel::TAPS * Pixel::PIXEL_BYTES <= 16 && Pixel::TAPS < 4 ? BAND_HEIGHT : 1;
     char *target = static_cast<char *>(output.data);
 #pragma unroll 1
     for (int top = 0; top < BAND_HEIGHT; top += COUNT) {
         Pixel pixels[COUNT];
-        gather_pixels<Pixel, COUNT>(gather, gather.first, pixels);
+        gather_pixels<Pixel, COUNT>(gather, pixels);
 #pragma unroll
         for (int y = 0; y < COUNT; y++, rows >>= 1, target += output.pitch)
             if (rows & 1)
                 pixels[y].store(unused_bits, target);
 #pragma unroll
         for (int y = COUNT; y < BAND_HEIGHT; y++)
-            gather.first[y - COUNT] = gather.first[y];
+            gather.sources[y - COUNT] = gather.sources[y];
     }
 }
 
@@ -97,12 +115,15 @@ class DirectColumn
         : job(job), layer(layer), tile(tile), x(x), top(top),
           column(locate_column(&job, &layer, &tile, x, top)), footprint(single_sample())
     {
-        if (tile.may_shrink) {
+        margin = footprint_margin(&footprint, job.taps);
+        if (tile.may_shrink && has_long_steps()) {
             const int first = first_neighbour(lane());
             const Point source = column.sources[0];
             const Point neighbours[3] = {from_lane(source, first), from_lane(source, first + 1),
                                          from_lane(source, first + 2)};
             footprint = column_footprint(&layer, &column, neighbours);
+            margin = footprint_margin(&footprint, job.taps);
+            grid = Grid(footprint);
         }
         if (tile.placement.elastic != 0)
             add_elastic(&job, &layer, &tile, &column);
@@ -112,9 +133,8 @@ class DirectColumn
     {
         const int height = x < tile.width ? min(BAND_HEIGHT, tile.height - top) : 0;
         const unsigned wanted = (1U << height) - 1;
-        const Point margin = footprint_margin(&footprint, job.taps);
-        const unsigned inner = wanted & inner_rows(margin);
-        const int stragglers = __any_sync(~0U, inner != wanted) ? sort_outer(wanted & ~inner, margin) : 0;
+        const unsigned inner = wanted & inner_rows();
+        const int stragglers = __any_sync(~0U, inner != wanted) ? sort_outer(wanted & ~inner) : 0;
         if (inner != 0)
             make_inner(inner);
         if (stragglers > 0)
@@ -132,35 +152,35 @@ class DirectColumn
         return reinterpret_cast<Stragglers *>(workspace())[threadIdx.x / 32];
     }
 
-    __device__ __forceinline__ unsigned inner_rows(Point margin) const
+    /* Whether any column of the band can have a footprint. */
+    __device__ __forceinline__ bool has_long_steps() const
     {
-        const float reach = CVIS_MAX_SIDE - 4; /* past the input, within fixed point */
-        if (job.border == CVIS_BORDER_EXTEND && job.taps <= 2)
-            margin = point(margin.x - reach, margin.y - reach);
+        const Point source = column.sources[0];
+        const Point across = point_minus(from_lane(source, max(lane() - 1, 0)), source);
+        const Point down = point_minus(column.sources[1], source);
+        return __any_sync(~0U, fmaxf(point_square(across), point_square(down)) >
+                                   SHRINK_LIMIT * SHRINK_LIMIT);
+    }
+
+    __device__ __forceinline__ unsigned inner_rows() const
+    {
+        /* How far past the input clamping is right, and fixed point holds. */
+        const float reach =
+            job.border == CVIS_BORDER_EXTEND && job.taps <= 2 ? CVIS_MAX_SIDE - 4 : 0;
         unsigned rows = 0;
 #pragma unroll
         for (int y = 0; y < BAND_HEIGHT; y++)
-            rows |= unsigned(is_within(&layer, column.sources[y], margin)) << y;
+            if (is_within(&layer, column.sources[y], point(margin.x - reach, margin.y - reach)))
+                rows |= 1U << y;
         return tile.fast_planes ? rows : 0;
     }
 
     __device__ __forceinline__ void make_inner(unsigned rows) const
     {
-        Gather gather;
-        const int2 start = fixed_point(
-            point_along(footprint_start(&footprint), cvis_taps_lead(job.taps), point(1, 1)));
+        Gather gather = {{}, grid, {layer.input_width, layer.input_height}, tile.input};
 #pragma unroll
-        for (int y = 0; y < BAND_HEIGHT; y++) {
-            const int2 source = fixed_point(column.sources[y]);
-            gather.first[y] = {int(unsigned(source.x) + start.x), int(unsigned(source.y) + start.y)};
-        }
-        gather.across = fixed_point(footprint.across);
-        gather.down = fixed_point(footprint.down);
-        gather.last = {((layer.input_width - job.taps + 1) << 16) - 1,
-                       ((layer.input_height - job.taps + 1) << 16) - 1};
-        gather.columns = footprint.columns;
-        gather.rows = footprint.rows;
-        gather.input = tile.input;
+        for (int y = 0; y < BAND_HEIGHT; y++)
+            gather.sources[y] = fixed_point(column.sources[y]);
         const CvisPlane output = {tile_pixel(&layer, &tile, x, top), tile.output.pitch};
         with_blend(layer.kind, [&](auto pixel) {
             gather_column<decltype(pixel)>(gather, rows, layer.unused_bits, output);
@@ -168,13 +188,14 @@ class DirectColumn
     }
 
     /* Paints the blank pixels among `rows`, and returns how many others the warp has queued. */
-    __device__ __forceinline__ int sort_outer(unsigned rows, Point margin) const
+    __device__ __forceinline__ int sort_outer(unsigned rows) const
     {
         queue().footprints[lane()] = footprint;
         int count = 0;
 #pragma unroll
         for (int y = 0; y < BAND_HEIGHT; y++) {
-            const bool straddles = (rows >> y & 1) && !is_blank(&job, &layer, column.sources[y], margin);
+            const bool straddles =
+                (rows >> y & 1) && !is_blank(&job, &layer, column.sources[y], margin);
             const unsigned lanes = __ballot_sync(~0U, straddles);
             if (straddles)
                 queue().pixels[count + __popc(lanes & ((1U << lane()) - 1))] = {
@@ -207,13 +228,23 @@ class DirectColumn
     const int x, top;
     Column column;
     Footprint footprint;
+    Point margin;
+    Grid grid;
 };
 
 __device__ __forceinline__ void direct_tile(const DistortJob &job, const LayerJob &layer,
                                             const Tile &tile)
 {
+    /* A thread for each 64 bytes of a tile's map, so that only its first band waits for memory. */
+    if (const int y = int(threadIdx.x / 8);
+        job.only_map && layer.subsampling.x == 1 && y < tile.height) {
+        const CvisPlane map = threadIdx.x & 4 ? job.geometry.map_y : job.geometry.map_x;
+        const int x = tile.left + min(int(threadIdx.x % 4) * 16, tile.width - 1);
+        prefetch_before_waiting(static_cast<float *>(cvis_row(map, tile.top + y)) + x);
+    }
     wait_for_previous_kernel();
 #pragma unroll 1
-    for (int top = int(threadIdx.x / TILE_WIDTH) * BAND_HEIGHT; top < tile.height; top += 2 * BAND_HEIGHT)
+    for (int top = int(threadIdx.x / TILE_WIDTH) * BAND_HEIGHT; top < tile.height;
+         top += 2 * BAND_HEIGHT)
         DirectColumn(job, layer, tile, int(threadIdx.x % TILE_WIDTH), top).make();
 }

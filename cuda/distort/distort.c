@@ -112,10 +112,22 @@ static CvisBorder choose_border(const DistortSettings *settings, bool has_matric
     return params->border;
 }
 
+/* Whether the map alone comes before the matrix, covers the output, and takes offsets of 32 bits.
+ */
+static bool is_only_a_map(const DistortSettings *settings)
+{
+    const Geometry *map = &settings->geometry;
+    return map->map_width >= settings->params.output_width &&
+           map->map_height >= settings->params.output_height && map->pinch == 0 &&
+           map->projection == CVIS_PROJECTION_NONE &&
+           (map->map_x.pitch | map->map_y.pitch) * map->map_height <= UINT32_MAX;
+}
+
 static int shape_index(const CvisLayer *layer)
 {
 #define FIND_SHAPE(index, bytes, count, pixel_step, channel_step)                                  \
-    if (layer->sample_bytes == (bytes) && layer->channels == (count) && layer->step == (pixel_step)) \
+    if (layer->sample_bytes == (bytes) && layer->channels == (count) &&                            \
+        layer->step == (pixel_step))                                                               \
         return index;
     FOR_EACH_SHAPE(FIND_SHAPE)
     g_return_val_if_reached(0);
@@ -131,9 +143,7 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
         .border = border,
         .antialias = params->antialias && params->interpolation != CVIS_INTERPOLATION_NEAREST,
         .smooth = true,
-        .only_map = settings->geometry.map_width >= params->output_width &&
-                    settings->geometry.map_height >= params->output_height && params->pinch == 0 &&
-                    settings->geometry.projection == CVIS_PROJECTION_NONE,
+        .only_map = is_only_a_map(settings),
     };
     CvisLayer from[CVIS_MAX_LAYERS];
     CvisLayer to[CVIS_MAX_LAYERS];
@@ -153,6 +163,8 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
             .input_height = layer->height,
             .output_width = to[index].width + (packed_luma ? to[index].width % 2 : 0),
             .output_height = to[index].height,
+            .input_middle =
+                point(0.5F * (float)(layer->width - 1), 0.5F * (float)(layer->height - 1)),
             .subsampling = subsampling,
             .inverse_subsampling = point(1 / subsampling.x, 1 / subsampling.y),
             .input_site = chroma_site(input, layer),
@@ -176,9 +188,10 @@ static void describe_planes(const CvisImage *image, CvisPlane planes[CVIS_MAX_LA
 
 static bool has_fast_planes(const LayerJob *layer, int taps, CvisPlane input, CvisPlane output)
 {
+    const CvisPixelShape shape = layer->shape;
     const uintptr_t bits =
         (uintptr_t)input.data | input.pitch | (uintptr_t)output.data | output.pitch;
-    return bits % cvis_pixel_alignment(layer->shape) == 0 &&
+    return bits % PIXEL_ALIGNMENT(shape.sample_bytes, shape.channels, shape.step) == 0 &&
            cvis_min(layer->input_width, layer->input_height) >= taps &&
            input.pitch * layer->input_height <= (size_t)1 << 32 && output.pitch < 1 << 24;
 }

@@ -15,6 +15,8 @@
 namespace
 {
 
+constexpr int BLOCKS_AT_ONCE = 8; /* on a multiprocessor */
+
 struct Launch {
     DistortJob job;
     ImageJob image;
@@ -22,6 +24,7 @@ struct Launch {
     int first_tile_row[CVIS_MAX_LAYERS];
     BorderBytes colors[CVIS_MAX_LAYERS];
     int window_bytes;
+    int early_rows; /* of tiles, that can start before the previous kernel ends */
 };
 
 struct Plan {
@@ -68,7 +71,7 @@ __device__ __forceinline__ void plan_tile(const Launch &launch, int index, int l
     tile.patch = patch;
 }
 
-__global__ void __launch_bounds__(THREADS, 8)
+__global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE)
     distort(const __grid_constant__ Launch launch)
 {
     __shared__ Plan plan;
@@ -88,7 +91,8 @@ __global__ void __launch_bounds__(THREADS, 8)
                   (tile_row - launch.first_tile_row[index]) * layer.tile_height, plan);
     __syncthreads();
     if (plan.window.pitch != 0)
-        window_tile(launch.job, layer, plan.tile, plan.window, launch.colors[index]);
+        window_tile(launch.job, layer, plan.tile, plan.window, launch.colors[index],
+                    tile_row < launch.early_rows);
     else
         direct_tile(launch.job, layer, plan.tile);
 }
@@ -116,21 +120,34 @@ bool expects_windows(const DistortJob &job, const Placement &placement)
     return job.smooth && placement.elastic == 0 && !(affine && shrinks);
 }
 
-/* Tall tiles plan less for each pixel; short ones fill the GPU, and keep windows small. */
-int choose_tile_height(const DistortJob &job, bool windows, int count)
+/* Chroma has lower tiles, for a patch to cover no more of the picture. */
+int tile_height_of(const LayerJob &layer, int height)
 {
-    constexpr size_t ENOUGH_TILES = 900;
-    const LayerJob &layer = job.layers[0];
-    const int pixel_bytes = layer.pixel_bytes;
-    int height = pixel_bytes <= 2 ? 64 : pixel_bytes <= 4 ? 32 : 16;
+    return std::min(height, TILE_WIDTH / int(layer.subsampling.y));
+}
+
+size_t count_tiles(const DistortJob &job, int height)
+{
+    size_t tiles = 0;
+    for (const LayerJob *layer = job.layers; layer < job.layers + job.layer_count; layer++)
+        tiles += size_t(cvis_div_up(layer->output_width, TILE_WIDTH)) *
+                 cvis_div_up(layer->output_height, tile_height_of(*layer, height));
+    return tiles;
+}
+
+/* Tall tiles plan less for each pixel, as far as their windows stay small. Where the GPU can run
+ * all tiles at once, they are as low as allows that. */
+int choose_tile_height(const DistortJob &job, bool windows, int count, int blocks_at_once)
+{
+    const int pixel_bytes = job.layers[0].pixel_bytes;
+    int tallest = pixel_bytes <= 2 ? 64 : pixel_bytes <= 4 ? 32 : 16;
     /* Tiles with no window are slow, and tall ones would finish long after the rest. */
     if (!windows || job.geometry.pinch != 0 || job.border == CVIS_BORDER_IGNORE)
-        height = 16;
-    const size_t columns = size_t(cvis_div_up(layer.output_width, TILE_WIDTH)) * count;
-    while (height > 2 * BAND_HEIGHT &&
-           columns * cvis_div_up(layer.output_height, height) < ENOUGH_TILES)
-        height /= 2;
-    return height;
+        tallest = 16;
+    for (const int height : {8, 16, 32, 48})
+        if (height < tallest && count_tiles(job, height) * count <= size_t(blocks_at_once))
+            return height;
+    return tallest;
 }
 
 /* Enough for a tile at any angle, or upright and shrunk by SHRINK_LIMIT, while several blocks still
@@ -154,13 +171,27 @@ __global__ void paint_mask(const __grid_constant__ MaskJob job)
 CvisStatus distort_cuda(const DistortJob *job, const ImageJob *images,
                         const ImageJob *device_images, int count, CvisStream stream)
 {
-    Launch work = {*job, images[0], device_images, {0, INT_MAX, INT_MAX}, {}, DIRECT_BYTES};
+    int device = 0;
+    int multiprocessors = 0;
+    CVIS_TRY(cvis_cuda_status(cudaGetDevice(&device), "find the device"));
+    CVIS_TRY(cvis_cuda_status(
+        cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
+        "count the multiprocessors"));
+    const int blocks_at_once = multiprocessors * BLOCKS_AT_ONCE;
+    const int columns = cvis_div_up(job->layers[0].output_width, TILE_WIDTH);
+    Launch work = {*job,
+                   images[0],
+                   device_images,
+                   {0, INT_MAX, INT_MAX},
+                   {},
+                   DIRECT_BYTES,
+                   count == 1 ? cvis_div_up(blocks_at_once, columns) : 0};
     const bool windows = expects_windows(*job, images[0].placement);
-    const int tile_height = choose_tile_height(*job, windows, count);
+    const int tile_height = choose_tile_height(*job, windows, count, blocks_at_once);
     int tile_rows = 0;
     for (int index = 0; index < job->layer_count; index++) {
         LayerJob &layer = work.job.layers[index];
-        layer.tile_height = std::min(tile_height, TILE_WIDTH / int(layer.subsampling.y));
+        layer.tile_height = tile_height_of(layer, tile_height);
         layer.row_share = 1 / float(layer.tile_height);
         work.first_tile_row[index] = tile_rows;
         tile_rows += cvis_div_up(layer.output_height, layer.tile_height);
@@ -168,7 +199,7 @@ CvisStatus distort_cuda(const DistortJob *job, const ImageJob *images,
         if (windows || count > 1)
             work.window_bytes = std::max(work.window_bytes, window_capacity(layer));
     }
-    const dim3 grid(cvis_div_up(job->layers[0].output_width, TILE_WIDTH), tile_rows, count);
+    const dim3 grid(columns, tile_rows, count);
     return launch_overlapped<distort>({grid, THREADS, size_t(work.window_bytes)}, stream, work);
 }
 

@@ -28,9 +28,15 @@ CVIS_INLINE void add_elastic(const DistortJob *job, const LayerJob *layer, const
     CVIS_NO_UNROLL
     for (int y = 0; y < BAND_HEIGHT; y++) {
         const Point at = image_point(layer, layer->input_site, column->sources[0]);
-        push_source(column, input_layer_point(layer, elastic_source_near(&job->geometry,
-                                                                         &tile->placement, &cell, at)));
+        push_source(column,
+                    input_layer_point(
+                        layer, elastic_source_near(&job->geometry, &tile->placement, &cell, at)));
     }
+}
+
+CVIS_INLINE float float_at(CvisPlane small, unsigned row, unsigned offset)
+{
+    return *(const float *)((const char *)small.data + (row * (unsigned)small.pitch + offset));
 }
 
 /* The column that starts at (x, top) of its tile. */
@@ -45,15 +51,19 @@ CVIS_INLINE Column locate_column(const DistortJob *job, const LayerJob *layer, c
             column.sources[y] = patch_column_at(&line, (float)(top + y) * layer->row_share);
     } else if (job->only_map && layer->subsampling.x == 1) {
         const Geometry *map = &job->geometry;
+        const unsigned offset = cvis_min(tile->left + x, map->map_width - 1) * sizeof(float);
         CVIS_UNROLL
-        for (int y = 0; y < BAND_HEIGHT; y++)
-            column.sources[y] = map_entry(map, cvis_min(tile->left + x, map->map_width - 1),
-                                          cvis_min(tile->top + top + y, map->map_height - 1));
+        for (int y = 0; y < BAND_HEIGHT; y++) {
+            const unsigned row = cvis_min(tile->top + top + y, map->map_height - 1);
+            column.sources[y] =
+                point(float_at(map->map_x, row, offset), float_at(map->map_y, row, offset));
+        }
     } else {
         CVIS_NO_UNROLL
         for (int y = top; y < top + BAND_HEIGHT; y++)
-            push_source(&column, layer_source(job, layer, &tile->placement,
-                                              point((float)(tile->left + x), (float)(tile->top + y))));
+            push_source(&column,
+                        layer_source(job, layer, &tile->placement,
+                                     point((float)(tile->left + x), (float)(tile->top + y))));
     }
     return column;
 }
@@ -89,8 +99,10 @@ CVIS_INLINE int spread_samples(const Point line[3], int most, Point *step)
 
 CVIS_INLINE bool is_within(const LayerJob *layer, Point at, Point margin)
 {
-    return at.x >= margin.x && at.x + margin.x < (float)(layer->input_width - 1) &&
-           at.y >= margin.y && at.y + margin.y < (float)(layer->input_height - 1);
+    const Point middle = layer->input_middle;
+    const bool across = fabsf(at.x - middle.x) < middle.x - margin.x;
+    const bool down = fabsf(at.y - middle.y) < middle.y - margin.y;
+    return across & down;
 }
 
 /* The first of the three columns of a band whose top sources tell the footprint of column `x`. */

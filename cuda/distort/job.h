@@ -21,8 +21,9 @@ typedef struct {
     CvisPixelShape shape;
     int kind, pixel_bytes;
     int input_width, input_height, output_width, output_height;
-    int tile_height; /* a power of two */
-    float row_share; /* its inverse */
+    Point input_middle; /* half of its last pixel's position */
+    int tile_height;    /* a multiple of 8 */
+    float row_share;    /* its inverse */
     /* Pixel p of the layer lies at p * subsampling + site in the image. */
     Point subsampling, inverse_subsampling, input_site, output_site;
     int first_byte; /* of the layer's first sample, within a pixel of the plane */
@@ -33,7 +34,8 @@ typedef struct {
 typedef struct {
     CvisPlane input[CVIS_MAX_LAYERS], output[CVIS_MAX_LAYERS];
     Placement placement;
-    bool fast_planes[CVIS_MAX_LAYERS]; /* aligned, large enough for a sample's taps, and under 4 GB */
+    bool fast_planes[CVIS_MAX_LAYERS]; /* aligned, large enough for a sample's taps, and under 4 GB
+                                        */
 } ImageJob;
 
 typedef struct {
@@ -41,7 +43,7 @@ typedef struct {
     int taps;
     CvisBorder border;
     bool antialias;
-    bool smooth; /* no detail of the geometry can hide between a patch's probes */
+    bool smooth;   /* no detail of the geometry can hide between a patch's probes */
     bool only_map; /* each pixel's entry of the map is where it comes from */
     int layer_count;
     LayerJob layers[CVIS_MAX_LAYERS];
@@ -56,6 +58,10 @@ typedef struct {
     bool may_shrink;
     bool fast_planes;
 } Tile;
+
+/* With which all the channels of a pixel move in one instruction. */
+#define PIXEL_ALIGNMENT(sample_bytes, channels, step)                                              \
+    ((sample_bytes) * ((channels) == (step) && (step) != 3 ? (step) : 1))
 
 CVIS_INLINE Point image_point(const LayerJob *layer, Point site, Point at)
 {
@@ -101,7 +107,8 @@ CVIS_INLINE void start_tile(const DistortJob *job, const ImageJob *image, int in
     const LayerJob *layer = &job->layers[index];
     tile->input = image->input[index];
     tile->output.pitch = image->output[index].pitch;
-    tile->output.data = (char *)cvis_row(image->output[index], top) + (size_t)left * layer->pixel_bytes;
+    tile->output.data =
+        (char *)cvis_row(image->output[index], top) + (size_t)left * layer->pixel_bytes;
     tile->left = left;
     tile->top = top;
     tile->width = cvis_min(TILE_WIDTH, layer->output_width - left);

@@ -17,7 +17,8 @@ struct Walk {
 /* Moves a patch to where a walk's positions are: from the window's corner, plus POSITION_BIAS. */
 __device__ __forceinline__ void bias_patch(Patch &patch, const Window &window, int taps)
 {
-    const Point within = point_minus(patch.terms[0][0], point(float(window.left), float(window.top)));
+    const Point within =
+        point_minus(patch.terms[0][0], point(float(window.left), float(window.top)));
     patch.terms[0][0] = point_along(within, POSITION_BIAS + cvis_taps_lead(taps), point(1, 1));
 }
 
@@ -40,35 +41,51 @@ __device__ __forceinline__ Walk start_walk(const Tile &tile, const Window &windo
     walk.window = unsigned(__cvta_generic_to_shared(workspace())) + window.corner;
     walk.pitch = window.pitch;
     walk.output_pitch = tile.output.pitch;
-    walk.output = static_cast<char *>(tile.output.data) + (y * walk.output_pitch + x * layer.pixel_bytes);
+    walk.output =
+        static_cast<char *>(tile.output.data) + (y * walk.output_pitch + x * layer.pixel_bytes);
     walk.rows = x < tile.width ? min(rows, tile.height - y) : 0;
     walk.unused_bits = layer.unused_bits;
     return walk;
 }
 
-template <typename Pixel> __device__ __forceinline__ void step_down(Walk &walk, unsigned row)
+/* One instruction, which the compiler would turn into two additions. */
+__device__ __forceinline__ char *row_below(char *pixel, unsigned rows, unsigned pitch)
+{
+#ifdef __CUDA_ARCH__
+    asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(pixel) : "r"(rows), "r"(pitch));
+    return pixel;
+#else
+    return pixel + size_t{rows} * pitch;
+#endif
+}
+
+template <typename Pixel>
+__device__ __forceinline__ void step_down(Walk &walk, unsigned row)
 {
     const uint2 at = {__float_as_uint(walk.at.x), __float_as_uint(walk.at.y)};
     const unsigned across = __dp4a(at.x, unsigned(Pixel::PIXEL_BYTES) << 16, walk.window);
     const unsigned corner = __dp2a_hi(walk.pitch, at.y, across);
     Pixel pixel;
-    pixel.template add<true>(static_cast<const char *>(__cvta_shared_to_generic(corner)), walk.pitch,
-                             at, 1);
-    pixel.store(walk.unused_bits, walk.output + size_t{row} * walk.output_pitch);
+    pixel.template add<true>(static_cast<const char *>(__cvta_shared_to_generic(corner)),
+                             walk.pitch, at, 1);
+    pixel.store(walk.unused_bits, row_below(walk.output, row, walk.output_pitch));
     walk.at = point_along(walk.at, 1, walk.step);
     walk.step = point_along(walk.step, 1, walk.bend);
 }
 
-template <typename Pixel> __device__ __forceinline__ void walk_down(Walk walk)
+template <typename Pixel>
+__device__ __forceinline__ void walk_down(Walk walk)
 {
-    constexpr int AT_ONCE = Pixel::TAPS == 4 ? (Pixel::PIXEL_BYTES == 1 ? 4 : 1) : Pixel::PIXEL_BYTES > 2 ? 4 : 8;
+    constexpr int AT_ONCE = Pixel::TAPS == 4         ? (Pixel::PIXEL_BYTES == 1 ? 4 : 1)
+                            : Pixel::PIXEL_BYTES > 2 ? 4
+                                                     : 8;
     if constexpr (AT_ONCE > 1) {
 #pragma unroll 1
         for (; walk.rows >= AT_ONCE; walk.rows -= AT_ONCE) {
 #pragma unroll
             for (int row = 0; row < AT_ONCE; row++)
                 step_down<Pixel>(walk, row);
-            walk.output += size_t{AT_ONCE} * walk.output_pitch;
+            walk.output = row_below(walk.output, AT_ONCE, walk.output_pitch);
         }
     }
 #pragma unroll 1
@@ -78,12 +95,12 @@ template <typename Pixel> __device__ __forceinline__ void walk_down(Walk walk)
 
 __device__ __forceinline__ void window_tile(const DistortJob &job, const LayerJob &layer,
                                             const Tile &tile, const Window &window,
-                                            const BorderBytes &color)
+                                            const BorderBytes &color, bool early)
 {
     if (window.inner)
-        copy_inner_window(window, unsigned(tile.input.pitch));
+        copy_inner_window(window, unsigned(tile.input.pitch), early);
     else
-        EdgeLoader(window, layer, tile.input, job.border, color).start();
+        EdgeLoader(window, layer, tile.input, job.border, color).start(early);
     const Walk walk = start_walk(tile, window, layer);
     __pipeline_wait_prior(0);
     __syncthreads();

@@ -24,8 +24,7 @@ __device__ __forceinline__ char *workspace()
     return reinterpret_cast<char *>(chunks);
 }
 
-struct __align__(16) Window
-{
+struct __align__(16) Window {
     const char *source; /* the first chunk, if `inner` */
     int chunks, rows;
     int pitch;      /* 0 for no window */
@@ -94,7 +93,8 @@ struct ChunkColumn {
     int first_row, stride, offset;
 
     __device__ __forceinline__ explicit ChunkColumn(const Window &window)
-        : first_row(int(threadIdx.x * window.share >> 16)), stride(int(THREADS * window.share >> 16)),
+        : first_row(int(threadIdx.x * window.share >> 16)),
+          stride(int(THREADS * window.share >> 16)),
           offset((int(threadIdx.x) - first_row * window.chunks) * CHUNK)
     {
         first_row = first_row < stride ? first_row : WINDOW_MAX_SIDE;
@@ -102,8 +102,8 @@ struct ChunkColumn {
 };
 
 /* Both loaders wait for the previous kernel. The block's threads all call one, and then wait for
- * the pipeline and for each other. */
-__device__ __forceinline__ void copy_inner_window(const Window &window, unsigned pitch)
+ * the pipeline and for each other. An `early` block may be kept waiting, and prefetches. */
+__device__ __forceinline__ void copy_inner_window(const Window &window, unsigned pitch, bool early)
 {
     const ChunkColumn column(window);
     const char *source = window.source + (column.first_row * pitch + column.offset);
@@ -112,6 +112,12 @@ __device__ __forceinline__ void copy_inner_window(const Window &window, unsigned
     const int step = column.stride * window.pitch;
     int at = column.first_row * window.pitch + column.offset;
     pitch *= column.stride;
+    if (early) {
+        const char *ahead = source;
+#pragma unroll 1
+        for (int next = at; next < end; next += step, ahead += pitch)
+            prefetch_before_waiting(ahead);
+    }
     wait_for_previous_kernel();
 #pragma unroll 1
     for (; at < end; at += step, source += pitch)
@@ -134,10 +140,10 @@ class EdgeLoader
         copied_bytes = rows_need_bytes ? 0 : chunked_bytes(layer, input);
     }
 
-    __device__ void start() const
+    __device__ void start(bool early) const
     {
         char *shared = workspace();
-        load_chunks(shared);
+        load_chunks(shared, early);
         const int last = window.first_byte + window.chunks * CHUNK - 1;
         const bool ragged = copied_bytes < row_bytes && last >= copied_bytes;
         if (ragged || !(fills || (window.first_byte >= 0 && last < row_bytes))) {
@@ -156,19 +162,24 @@ class EdgeLoader
                (fills && unsigned(byte & -CHUNK) >= unsigned(row_bytes));
     }
 
-    __device__ void load_chunks(char *shared) const
+    __device__ void load_chunks(char *shared, bool early) const
     {
         const ChunkColumn column(window);
         const int byte = window.first_byte + column.offset;
         const int rows = in_chunk(byte) ? window.rows : 0;
         const bool copies = unsigned(byte) < unsigned(copied_bytes);
         const char *source = static_cast<char *>(input.data) + byte;
+#pragma unroll 1
+        for (int row = column.first_row; early && copies && row < rows; row += column.stride)
+            if (const unsigned y = window.top + row; y < unsigned(layer.input_height))
+                prefetch_before_waiting(source + y * unsigned(input.pitch));
         wait_for_previous_kernel();
 #pragma unroll 1
         for (int row = column.first_row; row < rows; row += column.stride) {
             char *target = shared + (row * window.pitch + column.offset);
-            const int y = fills ? cvis_border_y(CVIS_BORDER_CONSTANT, window.top + row, layer.input_height)
-                                : cvis_border_y(border, window.top + row, layer.input_height);
+            const int y =
+                fills ? cvis_border_y(CVIS_BORDER_CONSTANT, window.top + row, layer.input_height)
+                      : cvis_border_y(border, window.top + row, layer.input_height);
             if (copies && y != CVIS_OUTSIDE)
                 __pipeline_memcpy_async(target, source + y * unsigned(input.pitch), CHUNK);
             else
@@ -178,7 +189,8 @@ class EdgeLoader
 
     /* Borders that mirror or wrap, ragged ends and unaligned images. Only the columns of units
      * before and after the chunks are left, and the threads share them out. */
-    template <typename Unit> __device__ void load_the_rest(char *shared) const
+    template <typename Unit>
+    __device__ void load_the_rest(char *shared) const
     {
         constexpr int UNIT = sizeof(Unit);
         const int bytes = window.chunks * CHUNK;
@@ -214,9 +226,10 @@ class EdgeLoader
             for (int turn = 0; turn < IN_FLIGHT; turn++) {
                 const int row = min(first + turn * stride, window.rows - 1);
                 const int y = cvis_border_y(border, window.top + row, layer.input_height);
-                units[turn] = column && y != CVIS_OUTSIDE
-                                  ? *reinterpret_cast<const Unit *>(column + y * unsigned(input.pitch))
-                                  : constant;
+                units[turn] =
+                    column && y != CVIS_OUTSIDE
+                        ? *reinterpret_cast<const Unit *>(column + y * unsigned(input.pitch))
+                        : constant;
             }
 #pragma unroll
             for (int turn = 0; turn < IN_FLIGHT; turn++)
