@@ -225,9 +225,10 @@ static gboolean set_caps(GstBaseTransform *base, GstCaps *input, GstCaps *output
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
     self->prepared = false;
-    const bool taken =
-        gst_cvis_device_check(&self->device, gst_cvis_port_set_caps(&self->in, input, "the input")) &&
-        gst_cvis_device_check(&self->device, gst_cvis_port_set_caps(&self->out, output, "the output"));
+    const bool taken = gst_cvis_device_check(
+                           &self->device, gst_cvis_port_set_caps(&self->in, input, "the input")) &&
+                       gst_cvis_device_check(
+                           &self->device, gst_cvis_port_set_caps(&self->out, output, "the output"));
     self->caps_description = self->in.format.description;
     return taken;
 }
@@ -374,15 +375,25 @@ static void before_transform(GstBaseTransform *base, GstBuffer *input)
         gst_base_transform_reconfigure_src(base);
 }
 
+/* Also runs for the buffers that QoS drops. */
+static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean discont, GstBuffer *input)
+{
+    GST_CVIS_FILTER(base)->buffers++;
+    return PARENT_CLASS->submit_input_buffer(base, discont, input);
+}
+
 static GstFlowReturn generate_output(GstBaseTransform *base, GstBuffer **output)
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
-    GstCvisFrame frame = {.input = g_steal_pointer(&base->queued_buf)};
+    GstCvisFrame frame = {.input = g_steal_pointer(&base->queued_buf), .number = self->buffers - 1};
     if (!frame.input)
         return GST_FLOW_OK;
-    const bool done = gst_cvis_device_check(&self->device, filter_frame(self, &frame));
+    CvisStatus status = filter_frame(self, &frame);
     if (frame.input != frame.output)
         gst_buffer_unref(frame.input);
+    if (status == CVIS_OK && self->mode != GST_CVIS_MODE_PASSTHROUGH && HOOKS(self)->finish)
+        status = HOOKS(self)->finish(self, &frame.output);
+    const bool done = gst_cvis_device_check(&self->device, status);
     if (!done)
         gst_clear_buffer(&frame.output);
     *output = frame.output;
@@ -421,6 +432,7 @@ static gboolean start(GstBaseTransform *base)
 static gboolean stop(GstBaseTransform *base)
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
+    self->buffers = 0;
     release(self);
     gst_cvis_device_close(&self->device);
     return TRUE;
@@ -471,6 +483,7 @@ static void gst_cvis_filter_class_init(GstCvisFilterClass *klass)
     base->propose_allocation = propose_allocation;
     base->decide_allocation = decide_allocation;
     base->before_transform = before_transform;
+    base->submit_input_buffer = submit_input_buffer;
     base->generate_output = generate_output;
     base->transform = never_called;
 }

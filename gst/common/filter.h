@@ -23,7 +23,8 @@ typedef struct {
     GstBuffer *input;
     GstBuffer *output;              /* writable, with the metas that still hold; may be `input` */
     GstCvisDescription description; /* the output's, from describe(); it may be changed */
-    GstCvisJob *job;                /* for further inputs and results, through ports of your own */
+    guint64 number;  /* of buffers before this one since the start, dropped ones too */
+    GstCvisJob *job; /* for further inputs and results, through ports of your own */
 } GstCvisFrame;
 
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
     bool settings_changed, caps_changed; /* these five under the object lock */
     int active_input_kind;
     GstCvisDescription caps_description;
+    guint64 buffers;
     bool prepared, downstream_reads_strides;
 } GstCvisFilter;
 
@@ -69,6 +71,10 @@ typedef struct {
     /* Runs under the object lock when the pending settings have been copied to the active ones, to
      * take over those that own memory. */
     void (*commit)(GstCvisFilter *filter);
+
+    /* Runs after process(), when the job has ended and what it wrote can be mapped. The GPU may
+     * still hold `*output`: to add metas, pass it through gst_cvis_buffer_for_metas(). */
+    CvisStatus (*finish)(GstCvisFilter *filter, GstBuffer **output);
 
     /* The CUDA context is current in the last three. */
 
