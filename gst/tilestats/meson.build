@@ -1,0 +1,1 @@
+plugin_sources += files('element.c', 'message.c', 'meta.c', 'properties.c', 'regions.c')
