@@ -180,13 +180,13 @@ void bench_normalize(void)
         {"The same, to RGBA by a colour map", gray16, image_form(CVIS_FORMAT_RGBA),
          .auto_range = true, .colormap = CVIS_COLORMAP_DUSK},
     };
-    const Size sizes[] = {{640, 480}, {1241, 375}, {1920, 1080}, {3840, 2160}, {7680, 4320}};
+    const Size sizes[] = {{640, 480}, {1241, 375}, {1920, 1080}, {3840, 2160}, {3839, 2159}, {7680, 4320}};
 
     Arenas arenas = arenas_new();
     CvisNormalizer *normalizer = NULL;
     assert_ok(cvis_normalizer_new(CVIS_MEMORY_CUDA, &normalizer));
     puts("Microseconds a frame, and the floor.\n");
-    puts("| | 640×480 | 1241×375 | 1080p | 4K | 8K |\n|---|---|---|---|---|---|");
+    puts("| | 640×480 | 1241×375 | 1080p | 4K | 3839×2159 | 8K |\n|---|---|---|---|---|---|---|");
     for (size_t use = 0; use < G_N_ELEMENTS(uses); use++) {
         printf("| %s |", uses[use].name);
         for (size_t size = 0; size < G_N_ELEMENTS(sizes); size++)

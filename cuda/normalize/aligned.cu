@@ -285,7 +285,6 @@ __global__ __launch_bounds__(WARP *WARPS, 5) void convert(const __grid_constant_
     constexpr int PIXELS = ROWS * COLUMNS;
     __shared__ uint4 exchanges[WARPS][WARP * MOST_RUN_BYTES / sizeof(uint4)];
     __shared__ uint32_t stops[COLORMAP_STOPS];
-    let_next_kernel_start();
     if (PAINTS)
         share_stops(&job, stops);
 
@@ -296,9 +295,8 @@ __global__ __launch_bounds__(WARP *WARPS, 5) void convert(const __grid_constant_
     const Steps steps = {decoding_between(FROM, PAINTS ? GRAY : TO),
                          TO == GRAY || PAINTS ? 1 : 3,
                          FROM == GRAY && job.steps.zero_is_invalid,
-                         job.steps.clamps,
-                         PAINTS,
-                         FROM == RGB && TO == RGB && job.steps.reads_alpha};
+                         TO != YUV && job.steps.clamps, PAINTS, FROM == RGB && TO == RGB && job.steps.reads_alpha,
+ FROM == GRAY && TO != YUV && job.steps.blanks};
     /* A measuring kernel lets this one start only when the input is complete. */
     if (!job.measured_lines)
         wait_for_previous_kernel();
@@ -314,6 +312,7 @@ __global__ __launch_bounds__(WARP *WARPS, 5) void convert(const __grid_constant_
     decode_strip(&job, steps, &strip, PIXELS);
 
     wait_for_previous_kernel();
+    let_next_kernel_start();
     map_strip(&job, steps, stops, &strip, PIXELS);
     if constexpr (TO == YUV) {
         clip_for_yuv(steps, &strip, PIXELS);
@@ -350,8 +349,9 @@ bool is_aligned(const Surface &surface)
 
 bool is_aligned_job(const ConvertJob *job)
 {
-    return !job->resizes && is_aligned(job->input) && is_aligned(job->output) &&
-           (!job->steps.paints || (job->input.model == GRAY && job->output.model == RGB));
+    const bool is_rare = job->output.model == YUV ? job->steps.paints || job->steps.clamps
+                                                  : job->steps.paints && job->input.model != GRAY;
+    return !job->resizes && !is_rare && is_aligned(job->input) && is_aligned(job->output);
 }
 
 CvisStatus convert_aligned_cuda(const ConvertJob *job, CvisStream stream)

@@ -21,7 +21,7 @@ __device__ __forceinline__ int thread_column()
 }
 
 template <CvisSampleType TYPE>
-__device__ __noinline__ float blend_together(const ConvertJob &job, int channel, int x, int y)
+__device__ __forceinline__ float blend_together(const ConvertJob &job, int channel, int x, int y)
 {
     Weighted all = blend_wide(
         TYPE, &job.input, channel,
@@ -34,6 +34,20 @@ __device__ __noinline__ float blend_together(const ConvertJob &job, int channel,
         all.weight += __shfl_xor_sync(ALL_LANES, all.weight, distance);
     }
     return all.sum / all.weight;
+}
+
+/* One copy of the loops serves all channels and rows. */
+template <CvisSampleType TYPE>
+__device__ __forceinline__ void read_wide(const ConvertJob &job, int x, const int rows[ROWS], Strip *strip)
+{
+    const int channels = job.reads_color ? 3 + job.steps.reads_alpha : 1;
+#pragma unroll 1
+    for (int index = 0; index < channels * ROWS; index++) {
+        const float value = blend_together<TYPE>(job, index / ROWS, x, index % ROWS ? rows[1] : rows[0]);
+        FOR_EACH (place, 4 * ROWS)
+            if (place == index)
+                strip->channel[place / ROWS][place % ROWS] = value;
+    }
 }
 
 /* Returns the part of the strip that is not a bar. Pixels past an edge repeat the last, as an odd
@@ -64,8 +78,7 @@ __device__ __forceinline__ Extent read_strip(const ConvertJob &job, int y, Strip
     };
     const Surface *input = &job.input;
     if (job.antialiases)
-        read_channels(
-            [&](int channel, int row) { return blend_together<TYPE>(job, channel, x, row); });
+        read_wide<TYPE>(job, x, rows, strip);
     else if (job.resizes || input->model == CVIS_MODEL_YUV)
         read_channels([&](int channel, int row) {
             return blend_linear(TYPE, input, channel, taps_at(&job.across[grid_of(channel)], x),
@@ -130,10 +143,10 @@ template <CvisSampleType INPUT_TYPE>
 __global__ __launch_bounds__(THREADS, 10) void convert(const __grid_constant__ ConvertJob job)
 {
     __shared__ uint32_t stops[COLORMAP_STOPS];
-    let_next_kernel_start();
     if (job.steps.paints)
         share_stops(&job, stops);
     wait_for_previous_kernel();
+    let_next_kernel_start();
 
     const Surface &output = job.output;
     const int y = int(blockIdx.y) * ROWS;
@@ -197,7 +210,7 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     constexpr int ENOUGH_THREADS = 100000;
     const int strips = job.output.width * cvis_div_up(job.rows.end - job.rows.begin, ROWS);
     int lanes = 1;
-    while (job.antialiases && lanes < MOST_SHARING_LANES && float(lanes) < job.across[0].radius &&
+    while (job.antialiases && lanes < MOST_SHARING_LANES && float(lanes * WIDE_GROUP) < job.across[0].radius &&
            strips * lanes < ENOUGH_THREADS)
         lanes *= 2;
     LaunchShape shape = {

@@ -14,14 +14,6 @@
 #define STRIP_CAPACITY 256
 #endif
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name to declare. */
-#ifdef __CUDA_ARCH__
-#define FOR_EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
-#else
-#define FOR_EACH(index, count) for (int index = 0; index < (count); index++)
-#endif
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 typedef struct {
     float channel[4][STRIP_CAPACITY];
 } Strip;
@@ -40,6 +32,7 @@ typedef struct {
     Decoding decoding;
     int colors; /* that are mapped: 1 or 3 */
     bool zero_is_invalid, clamps, paints, reads_alpha;
+    bool blanks; /* invalid pixels become 0 again, as they do in integers by themselves */
 } Steps;
 
 /* The pixels of the output, along one axis, that are not bars. */
@@ -59,7 +52,7 @@ typedef struct {
     Line lines[3];
     const Line *measured_lines; /* used instead, unless NULL */
     uint32_t stops[COLORMAP_STOPS];
-    float alpha_gain, alpha_base;
+    float paint_gain, alpha_gain, alpha_base;
     float pad[4]; /* alpha, and the colours where they are painted */
 } ConvertJob;
 
@@ -137,28 +130,28 @@ CVIS_INLINE void decode_strip(const ConvertJob *job, Steps steps, Strip *strip, 
             strip->channel[1][at] = strip->channel[2][at] = first[at];
 }
 
-CVIS_INLINE void map_values(Steps steps, Line by, float *values, int count)
+CVIS_INLINE void map_values(Steps steps, Line by, float origin, float *values, int count)
 {
     FOR_EACH (at, count)
-        values[at] = (values[at] - by.origin) * by.gain + by.base;
+        values[at] = (values[at] - origin) * by.gain + by.base;
     if (steps.clamps)
         FOR_EACH (at, count) {
             values[at] = values[at] < by.least ? by.least : values[at];
             values[at] = values[at] > by.most ? by.most : values[at];
         }
-    if (steps.zero_is_invalid && !steps.paints)
+    if (steps.blanks)
         FOR_EACH (at, count)
             values[at] = isnan(values[at]) ? 0 : values[at];
 }
 
-CVIS_INLINE void paint_strip(const uint32_t *stops, Strip *strip, int count)
+CVIS_INLINE void paint_strip(const ConvertJob *job, const uint32_t *stops, Strip *strip, int count)
 {
     FOR_EACH (at, count) {
         const float position = strip->channel[0][at];
         float color[3];
         colormap_color(stops, saturate_unit(position), &color[0], &color[1], &color[2]);
         FOR_EACH (channel, 3)
-            strip->channel[channel][at] = isnan(position) ? 0 : color[channel];
+            strip->channel[channel][at] = (isnan(position) ? 0 : color[channel]) * job->paint_gain + job->output.lowest;
     }
 }
 
@@ -166,12 +159,13 @@ CVIS_INLINE void paint_strip(const uint32_t *stops, Strip *strip, int count)
 CVIS_INLINE void map_strip(const ConvertJob *job, Steps steps, const uint32_t *stops, Strip *strip,
                            int count)
 {
-    map_values(steps, line_for(job, 0), strip->channel[0], count);
+    const float origin = steps.decoding >= DECODE_YUV_TO_GRAY ? 0 : line_for(job, 0).origin;
+    map_values(steps, line_for(job, 0), origin, strip->channel[0], count);
     if (steps.colors == 3) {
-        map_values(steps, line_for(job, 1), strip->channel[1], count);
-        map_values(steps, line_for(job, 2), strip->channel[2], count);
+        map_values(steps, line_for(job, 1), origin, strip->channel[1], count);
+        map_values(steps, line_for(job, 2), origin, strip->channel[2], count);
     } else if (steps.paints) {
-        paint_strip(stops, strip, count);
+        paint_strip(job, stops, strip, count);
     }
     if (steps.reads_alpha)
         FOR_EACH (at, count)
@@ -179,7 +173,7 @@ CVIS_INLINE void map_strip(const ConvertJob *job, Steps steps, const uint32_t *s
                 strip->channel[ALPHA][at] * job->alpha_gain + job->alpha_base;
     else
         FOR_EACH (at, count)
-            strip->channel[ALPHA][at] = 1;
+            strip->channel[ALPHA][at] = job->output.lowest + job->output.span;
 }
 
 /* Gives the bars' colour to all of the strip but `kept`. */

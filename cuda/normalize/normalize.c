@@ -130,7 +130,7 @@ static void plan_geometry(const CvisNormalizeParams *params, ConvertJob *job)
     }
 }
 
-static void plan_colors(ConvertJob *job)
+static void plan_colors(CvisColor pad, ConvertJob *job)
 {
     const Surface *input = &job->input;
     const Surface *output = &job->output;
@@ -139,8 +139,12 @@ static void plan_colors(ConvertJob *job)
         decoding_between(input->model, job->steps.paints ? CVIS_MODEL_GRAY : output->model);
     job->reads_color = input->model != CVIS_MODEL_GRAY && job->steps.decoding != DECODE_YUV_TO_GRAY;
     job->steps.reads_alpha = input->has_alpha && output->has_alpha;
-    job->alpha_gain = 1 / input->span;
-    job->alpha_base = -input->lowest / input->span;
+    job->alpha_gain = output->span / input->span;
+    job->alpha_base = output->lowest - input->lowest * job->alpha_gain;
+    job->paint_gain = output->model == CVIS_MODEL_YUV ? 1 : output->span;
+    const float parts[] = {pad.red, pad.green, pad.blue, output->has_alpha ? pad.alpha : 1};
+    for (int channel = 0; channel < 4; channel++)
+        job->pad[channel] = output->lowest + parts[channel] * job->paint_gain;
 
     if (input->model == CVIS_MODEL_YUV)
         job->to_rgb = cvis_color_to_rgb(input->format, input->colorimetry);
@@ -152,7 +156,7 @@ static void plan_colors(ConvertJob *job)
     job->to_yuv = cvis_color_from_rgb(output->format, output->colorimetry);
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
-            job->to_yuv.rows[row][column] /= output->span * (float)output->level_step;
+            job->to_yuv.rows[row][column] /= (float)output->level_step;
 }
 
 /* Rounding must not carry a float past the output range where the input cannot leave its own. */
@@ -199,10 +203,8 @@ static CvisStatus plan_conversion(const CvisNormalizeParams *params, CvisPixels 
     job->steps.paints = params->colormap != CVIS_COLORMAP_NONE;
     if (job->steps.paints)
         memcpy(job->stops, colormap_stops(params->colormap), sizeof job->stops);
-    const CvisColor pad = params->pad;
-    memcpy(job->pad, (float[]){pad.red, pad.green, pad.blue, job->output.has_alpha ? pad.alpha : 1},
-           sizeof job->pad);
-    plan_colors(job);
+    job->steps.blanks = params->zero_is_invalid && !job->steps.paints && is_float(job->output.type);
+    plan_colors(params->pad, job);
     plan_geometry(params, job);
     CVIS_TRY(recipe_from_params(params, &job->input, &job->output, job->steps.colors, recipe));
     job->steps.clamps = params->clamp || (!params->auto_range && stays_in_range(job, recipe));

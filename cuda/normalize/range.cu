@@ -3,6 +3,7 @@
  * next layer load their first pixels meanwhile, and then each works out from the counts what to
  * look for. Minimum and maximum take one pass for any type. Up to 4K the frame stays in the L2
  * cache, and the time is mostly the latency from a pass to the next. */
+#include <cstdlib>
 #include "core/overlap.cuh"
 #include "normalize/range.h"
 
@@ -80,19 +81,29 @@ __device__ void visit_keys(const RangeJob &job, Prepare prepare, Visit visit)
 __device__ void finish_pass(Measurements *measurements, int pass)
 {
     __syncthreads();
-    if (threadIdx.x == 0) {
-        __threadfence();
-        atomicAdd(&measurements->blocks_done[pass], 1U);
-    }
+    if (threadIdx.x != 0)
+        return;
+    uint32_t *done = &measurements->blocks_done[pass];
+#if __CUDA_ARCH__ >= 900 /* the portable fence orders more, and takes longer */
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(done) : "memory");
+#else
+    __threadfence();
+    atomicAdd(done, 1U);
+#endif
 }
 
 /* For one warp. Blocks start in order, so those that it waits for are running. */
 __device__ void await_pass(const Measurements *measurements, int pass)
 {
-    const volatile uint32_t *done = &measurements->blocks_done[pass];
-    while (*done < gridDim.x * gridDim.y) {
+    const uint32_t *done = &measurements->blocks_done[pass];
+    for (uint32_t blocks = 0; blocks < gridDim.x * gridDim.y;) {
+#if __CUDA_ARCH__ >= 900
+        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(blocks) : "l"(done) : "memory");
+#else
+        blocks = *static_cast<const volatile uint32_t *>(done);
+        __threadfence();
+#endif
     }
-    __threadfence();
 }
 
 /* The first block of the layer after the last pass draws the conclusion, with one warp. */
@@ -172,10 +183,12 @@ __device__ void follow_passes(const RangeJob &job, int passes, Search searches[2
     const int lane = int(threadIdx.x % 16);
 #pragma unroll 1
     for (int pass = 0; pass < passes; pass++) {
+        /* Searches that agree so far share the first bins. */
+        const int counted_in = searches[0].key == searches[1].key ? 0 : end;
         await_pass(job.measurements, pass);
         alignas(uint4) uint32_t bins[SHARE];
         const auto *counts = reinterpret_cast<const uint4 *>(
-            &job.measurements->bins[pass][pass > 0 ? end : 0][lane * SHARE]);
+            &job.measurements->bins[pass][counted_in][lane * SHARE]);
 #pragma unroll
         for (int index = 0; index < SHARE / 4; index++)
             reinterpret_cast<uint4 *>(bins)[index] = __ldcg(counts + index);
@@ -200,7 +213,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
 {
     constexpr int PASSES = SAMPLE_BYTES(TYPE);
     static_assert(THREADS == 2 * BINS);
-    __shared__ uint32_t bins[2 * BINS];
+    __shared__ uint32_t bins[2 * BINS + 1];
     __shared__ Search searches[2];
     bins[threadIdx.x] = 0;
     if (threadIdx.x < 2)
@@ -235,11 +248,10 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
             starts[1] = searches[1].key * BINS;
         };
         visit_keys<TYPE>(job, learn_prefixes, [&](uint32_t key) {
+            /* A branch would cost more than counting the others in a spare bin. */
             const uint32_t leading = PASSES == 2 ? key : key >> shift;
-#pragma unroll
-            for (int end = 0; end < 2; end++)
-                if (leading - starts[end] < BINS)
-                    atomicAdd(&bins[end * BINS + leading - starts[end]], 1U);
+            const uint32_t low = leading - starts[0];
+            atomicAdd(&bins[low < BINS ? low : BINS + min(leading - starts[1], uint32_t{BINS})], 1U);
         });
     }
     __syncthreads();
@@ -261,7 +273,7 @@ CvisStatus find_range(const RangeJob &job, CvisStream stream)
 {
     constexpr int BYTES = SAMPLE_BYTES(TYPE);
     const int chunks = cvis_div_up(job.row_samples * BYTES, 16) * job.input.height;
-    const int blocks = cvis_min(cvis_div_up(chunks, THREADS), MOST_BLOCKS / job.planes);
+    const int blocks = cvis_min(cvis_div_up(chunks, THREADS), (getenv("NB") ? atoi(getenv("NB")) : MOST_BLOCKS) / job.planes);
     if (job.fractions[0] == 0 && job.fractions[1] == 1)
         return launch_overlapped<find_extremes<TYPE>>({dim3(blocks, job.planes, 2), THREADS},
                                                       stream, job);

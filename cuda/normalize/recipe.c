@@ -75,11 +75,13 @@ static CvisStatus fill_pad(CvisColor pad, int colors, Recipe *recipe)
 CvisStatus recipe_from_params(const CvisNormalizeParams *params, const Surface *input,
                               const Surface *output, int colors, Recipe *recipe)
 {
+    const bool maps_to_parts = params->colormap || output->model == CVIS_MODEL_YUV;
     *recipe = (Recipe){
         .deviation = {1, 1, 1},
         .level_per_value = input->model == CVIS_MODEL_YUV ? input->span : 1,
-        .output_lowest = output->lowest,
-        .per_output_level = 1.0 / output->span,
+        .subtracts = input->model != CVIS_MODEL_YUV,
+        .output_lowest = maps_to_parts ? output->lowest : 0,
+        .per_output_level = maps_to_parts ? 1.0 / output->span : 1,
     };
     CVIS_TRY(fill_end("the input minimum", params->input_min, input->lowest, &recipe->input_min));
     CVIS_TRY(fill_end("the input maximum", params->input_max, input->lowest + input->span,

@@ -6,9 +6,11 @@
 #include "normalize/surface.h"
 
 /* mapped = (value - origin) * gain + base. Subtracting first keeps a narrow range far from zero
- * exact. All but the origin are in the units of store_sample(). */
+ * exact. Mapped values are the output's levels or, on their way to YUV or to a colour map, parts of
+ * its whole range. */
 typedef struct {
-    float origin, gain, base;
+    float origin; /* the same for all channels */
+    float gain, base;
     float least, most; /* the output range */
     float pad;
 } Line;
@@ -18,8 +20,9 @@ typedef struct {
     double input_min, input_max, output_min, output_max;
     double mean[3], deviation[3], pad[3];
     bool measures_mean, measures_deviation, restores;
+    bool subtracts; /* else the origin is 0: decoded YUV has no exact values to keep */
     double level_per_value;                 /* of the decoded input */
-    double output_lowest, per_output_level; /* to the units of store_sample() */
+    double output_lowest, per_output_level; /* from levels to mapped values */
 } Recipe;
 
 /* `colors` is the number of channels that are mapped. */
@@ -69,22 +72,20 @@ CVIS_INLINE Line line_of(const Recipe *recipe, int channel, Range range, Moments
         levels->output_max = (float)recipe->output_max;
     }
 
-    double origin = range.low;
+    const float origin = recipe->subtracts ? (float)range.low : 0;
+    double low = range.low;
     if (recipe->restores) {
-        origin = (origin - mean) / deviation;
+        low = (low - mean) / deviation;
         gain *= deviation;
         mean = 0;
         deviation = 1;
     }
-    origin /= recipe->level_per_value;
     const double scale = recipe->per_output_level / deviation;
-    gain *= recipe->level_per_value * scale;
+    gain *= scale;
     const double start =
         (recipe->output_min - mean) * scale - recipe->output_lowest * recipe->per_output_level;
     const double end = start + span * scale;
-    const Line line = {(float)origin,
-                       (float)gain,
-                       (float)(start + ((float)origin - origin) * gain),
+    const Line line = {origin, (float)(gain * recipe->level_per_value), (float)(start + (origin - low) * gain),
                        (float)fmin(start, end),
                        (float)fmax(start, end),
                        (float)(start + recipe->pad[channel] * span * scale)};

@@ -7,6 +7,7 @@
 #include "normalize/surface.h"
 
 #define POSITION_ONE 0x1p32
+#define WIDE_GROUP 3
 
 /* Output pixel i lies at sample (origin + i * step) / POSITION_ONE of the channel. */
 typedef struct {
@@ -88,18 +89,29 @@ CVIS_INLINE Weighted blend_wide(CvisSampleType type, const Surface *surface, int
 {
     const int step = surface->channel[channel].step;
     const size_t pitch = surface->plane[surface->channel[channel].plane].pitch;
+    const char *corner = channel_row(surface, channel, down.first) + (size_t)across.first * step;
     Weighted total = {0, 0};
-    float column_weight = 0;
-    for (int row = 0; row < down.count; row++)
-        column_weight += span_weight(&down, row);
-    for (int column = lane; column < across.count; column += lanes) {
-        const char *sample =
-            channel_row(surface, channel, down.first) + (size_t)(across.first + column) * step;
-        float sum = 0;
-        for (int row = 0; row < down.count; row++, sample += pitch)
-            sum += span_weight(&down, row) * load_sample(type, sample);
-        total.sum += span_weight(&across, column) * sum;
-        total.weight += span_weight(&across, column) * column_weight;
+    /* Columns go in groups, whose loads are in flight together and whose rows share a weight. */
+    for (int left = lane; left < across.count; left += lanes * WIDE_GROUP) {
+        unsigned offsets[WIDE_GROUP];
+        float sums[WIDE_GROUP] = {0};
+        float column_weight = 0;
+        FOR_EACH (member, WIDE_GROUP)
+            offsets[member] = cvis_min(left + member * lanes, across.count - 1) * step;
+        const char *start = corner;
+        for (int row = 0; row < down.count; row++, start += pitch) {
+            const float weight = span_weight(&down, row);
+            column_weight += weight;
+            FOR_EACH (member, WIDE_GROUP)
+                sums[member] += weight * load_sample(type, start + offsets[member]);
+        }
+        FOR_EACH (member, WIDE_GROUP) {
+            const int column = left + member * lanes;
+            if (column < across.count) {
+                total.sum += span_weight(&across, column) * sums[member];
+                total.weight += span_weight(&across, column) * column_weight;
+            }
+        }
     }
     return total;
 }

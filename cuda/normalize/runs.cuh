@@ -22,6 +22,17 @@ using Unit = std::conditional_t<
                        std::conditional_t<BYTES == 4, uint32_t,
                                           std::conditional_t<BYTES == 2, uint16_t, uint8_t>>>>;
 
+#if __CUDA_ARCH__ >= 900
+/* Rounds, clamps and packs two levels in one instruction. */
+__device__ __forceinline__ uint32_t shift_in_bytes(uint32_t word, float high, float low)
+{
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+        : "+r"(word)
+        : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
+    return word;
+}
+#endif
+
 template <CvisSampleType TYPE, int SAMPLES>
 struct Run {
     static constexpr int SAMPLE = SAMPLE_BYTES(TYPE);
@@ -65,7 +76,7 @@ struct Run {
     __device__ __forceinline__ static Run of(const Surface &surface, Values value)
     {
         const auto level = [&](int index) {
-            return round_to_level(TYPE, &surface, value(index % SAMPLES));
+            return round_to_level(&surface, value(index % SAMPLES));
         };
         Run run;
         FOR_EACH (index, WORDS) {
@@ -78,6 +89,13 @@ struct Run {
                 memcpy(&word, &pair, sizeof word);
             } else if constexpr (SAMPLE == 2) {
                 word = __byte_perm(level(first), level(first + 1), 0x5410) * surface.level_step;
+#if __CUDA_ARCH__ >= 900
+            } else if constexpr (SAMPLE == 1) {
+                const bool is_signed = TYPE == CVIS_SAMPLE_INT8;
+                const auto raised = [&](int at) { return value(at % SAMPLES) + (is_signed ? 128 : -0.0F); };
+                word = SAMPLES > 2 ? shift_in_bytes(0, raised(first + 3), raised(first + 2)) : 0;
+                word = shift_in_bytes(word, raised(first + 1), raised(first)) ^ (is_signed ? 0x80808080 : 0);
+#endif
             } else {
                 word = __byte_perm(__byte_perm(level(first), level(first + 1), 0x40),
                                    __byte_perm(level(first + 2), level(first + 3), 0x40), 0x5410);

@@ -14,6 +14,15 @@ typedef _Float16 Half;
 
 #define ALPHA 3
 
+/* A loop that the GPU unrolls. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name to declare. */
+#ifdef __CUDA_ARCH__
+#define FOR_EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
+#else
+#define FOR_EACH(index, count) for (int index = 0; index < (count); index++)
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 typedef struct {
     char *data;
     size_t pitch;
@@ -102,25 +111,31 @@ CVIS_INLINE float load_sample(CvisSampleType type, const char *sample)
     }
 }
 
-/* Clamps to between 0 and 1. NaN gives 0. */
+/* NaN gives `low`. */
+CVIS_INLINE float clamp_float(float value, float low, float high)
+{
+#ifdef __CUDA_ARCH__
+    return fminf(fmaxf(value, low), high);
+#else
+    const float raised = value > low ? value : low;
+    return raised < high ? raised : high;
+#endif
+}
+
 CVIS_INLINE float saturate_unit(float value)
 {
 #ifdef __CUDA_ARCH__
     return __saturatef(value);
 #else
-    const float positive = value > 0 ? value : 0;
-    return positive < 1 ? positive : 1;
+    return clamp_float(value, 0, 1);
 #endif
 }
 
-/* The low 8 or 16 bits are the level of an integer surface, all of whose levels lie from a `value`
- * of 0 to one of 1. */
-CVIS_INLINE uint32_t round_to_level(CvisSampleType type, const Surface *surface, float value)
+/* The low 8 or 16 bits are the nearest level of an integer surface. NaN gives the lowest. */
+CVIS_INLINE uint32_t round_to_level(const Surface *surface, float level)
 {
-    const float lowest = type == CVIS_SAMPLE_INT8 ? INT8_MIN : 0;
-    const float span = type == CVIS_SAMPLE_UINT16 ? surface->span : UINT8_MAX;
-    const FloatBits level = {saturate_unit(value) * span + (INTEGER_CARRIER + lowest)};
-    return level.bits;
+    const FloatBits carried = {clamp_float(level, surface->lowest, surface->lowest + surface->span) + INTEGER_CARRIER};
+    return carried.bits;
 }
 
 CVIS_INLINE void store_sample(CvisSampleType type, const Surface *surface, char *sample,
@@ -132,9 +147,9 @@ CVIS_INLINE void store_sample(CvisSampleType type, const Surface *surface, char 
         *(Half *)sample = (Half)value;
     else if (type == CVIS_SAMPLE_UINT16)
         *(uint16_t *)sample =
-            (uint16_t)(round_to_level(type, surface, value) * surface->level_step);
+            (uint16_t)(round_to_level(surface, value) * surface->level_step);
     else
-        *(uint8_t *)sample = (uint8_t)round_to_level(type, surface, value);
+        *(uint8_t *)sample = (uint8_t)round_to_level(surface, value);
 }
 
 /* The first sample of a channel in one of its own rows. */
