@@ -180,7 +180,8 @@ void bench_normalize(void)
         {"The same, to RGBA by a colour map", gray16, image_form(CVIS_FORMAT_RGBA),
          .auto_range = true, .colormap = CVIS_COLORMAP_DUSK},
     };
-    const Size sizes[] = {{640, 480}, {1241, 375}, {1920, 1080}, {3840, 2160}, {3839, 2159}, {7680, 4320}};
+    const Size sizes[] = {{640, 480},   {1241, 375},  {1920, 1080},
+                          {3840, 2160}, {3839, 2159}, {7680, 4320}};
 
     Arenas arenas = arenas_new();
     CvisNormalizer *normalizer = NULL;

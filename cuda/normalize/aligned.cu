@@ -295,8 +295,10 @@ __global__ __launch_bounds__(WARP *WARPS, 5) void convert(const __grid_constant_
     const Steps steps = {decoding_between(FROM, PAINTS ? GRAY : TO),
                          TO == GRAY || PAINTS ? 1 : 3,
                          FROM == GRAY && job.steps.zero_is_invalid,
-                         TO != YUV && job.steps.clamps, PAINTS, FROM == RGB && TO == RGB && job.steps.reads_alpha,
- FROM == GRAY && TO != YUV && job.steps.blanks};
+                         TO != YUV && job.steps.clamps,
+                         PAINTS,
+                         FROM == RGB && TO == RGB && job.steps.reads_alpha,
+                         FROM == GRAY && TO != YUV && job.steps.blanks};
     /* A measuring kernel lets this one start only when the input is complete. */
     if (!job.measured_lines)
         wait_for_previous_kernel();

@@ -38,12 +38,14 @@ __device__ __forceinline__ float blend_together(const ConvertJob &job, int chann
 
 /* One copy of the loops serves all channels and rows. */
 template <CvisSampleType TYPE>
-__device__ __forceinline__ void read_wide(const ConvertJob &job, int x, const int rows[ROWS], Strip *strip)
+__device__ __forceinline__ void read_wide(const ConvertJob &job, int x, const int rows[ROWS],
+                                          Strip *strip)
 {
     const int channels = job.reads_color ? 3 + job.steps.reads_alpha : 1;
 #pragma unroll 1
     for (int index = 0; index < channels * ROWS; index++) {
-        const float value = blend_together<TYPE>(job, index / ROWS, x, index % ROWS ? rows[1] : rows[0]);
+        const float value =
+            blend_together<TYPE>(job, index / ROWS, x, index % ROWS ? rows[1] : rows[0]);
         FOR_EACH (place, 4 * ROWS)
             if (place == index)
                 strip->channel[place / ROWS][place % ROWS] = value;
@@ -210,8 +212,8 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     constexpr int ENOUGH_THREADS = 100000;
     const int strips = job.output.width * cvis_div_up(job.rows.end - job.rows.begin, ROWS);
     int lanes = 1;
-    while (job.antialiases && lanes < MOST_SHARING_LANES && float(lanes * WIDE_GROUP) < job.across[0].radius &&
-           strips * lanes < ENOUGH_THREADS)
+    while (job.antialiases && lanes < MOST_SHARING_LANES &&
+           float(lanes * WIDE_GROUP) < job.across[0].radius && strips * lanes < ENOUGH_THREADS)
         lanes *= 2;
     LaunchShape shape = {
         grid_covering(job.output.width, job.output.height, dim3(THREADS / lanes, ROWS)),

@@ -151,7 +151,8 @@ CVIS_INLINE void paint_strip(const ConvertJob *job, const uint32_t *stops, Strip
         float color[3];
         colormap_color(stops, saturate_unit(position), &color[0], &color[1], &color[2]);
         FOR_EACH (channel, 3)
-            strip->channel[channel][at] = (isnan(position) ? 0 : color[channel]) * job->paint_gain + job->output.lowest;
+            strip->channel[channel][at] =
+                (isnan(position) ? 0 : color[channel]) * job->paint_gain + job->output.lowest;
     }
 }
 

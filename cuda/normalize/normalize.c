@@ -289,8 +289,9 @@ static CvisStatus plan_lines(const Recipe *recipe, ConvertJob *job, CvisLevels *
     for (int channel = 0; channel < 3; channel++) {
         job->lines[channel] = line_of(recipe, channel, given, (Moments){0}, levels);
         if (!isfinite(job->lines[channel].gain))
-            return cvis_fail(CVIS_ERROR_ARGUMENT,
-                             "the ranges and the standard deviation give a gain that no float holds");
+            return cvis_fail(
+                CVIS_ERROR_ARGUMENT,
+                "the ranges and the standard deviation give a gain that no float holds");
     }
     return CVIS_OK;
 }

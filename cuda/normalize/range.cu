@@ -3,9 +3,9 @@
  * next layer load their first pixels meanwhile, and then each works out from the counts what to
  * look for. Minimum and maximum take one pass for any type. Up to 4K the frame stays in the L2
  * cache, and the time is mostly the latency from a pass to the next. */
-#include <cstdlib>
 #include "core/overlap.cuh"
 #include "normalize/range.h"
+#include <cstdlib>
 
 namespace
 {
@@ -251,7 +251,8 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
             /* A branch would cost more than counting the others in a spare bin. */
             const uint32_t leading = PASSES == 2 ? key : key >> shift;
             const uint32_t low = leading - starts[0];
-            atomicAdd(&bins[low < BINS ? low : BINS + min(leading - starts[1], uint32_t{BINS})], 1U);
+            atomicAdd(&bins[low < BINS ? low : BINS + min(leading - starts[1], uint32_t{BINS})],
+                      1U);
         });
     }
     __syncthreads();
@@ -273,7 +274,8 @@ CvisStatus find_range(const RangeJob &job, CvisStream stream)
 {
     constexpr int BYTES = SAMPLE_BYTES(TYPE);
     const int chunks = cvis_div_up(job.row_samples * BYTES, 16) * job.input.height;
-    const int blocks = cvis_min(cvis_div_up(chunks, THREADS), (getenv("NB") ? atoi(getenv("NB")) : MOST_BLOCKS) / job.planes);
+    const int blocks = cvis_min(cvis_div_up(chunks, THREADS),
+                                (getenv("NB") ? atoi(getenv("NB")) : MOST_BLOCKS) / job.planes);
     if (job.fractions[0] == 0 && job.fractions[1] == 1)
         return launch_overlapped<find_extremes<TYPE>>({dim3(blocks, job.planes, 2), THREADS},
                                                       stream, job);

@@ -20,8 +20,8 @@ typedef struct {
     double input_min, input_max, output_min, output_max;
     double mean[3], deviation[3], pad[3];
     bool measures_mean, measures_deviation, restores;
-    bool subtracts; /* else the origin is 0: decoded YUV has no exact values to keep */
-    double level_per_value;                 /* of the decoded input */
+    bool subtracts;         /* else the origin is 0: decoded YUV has no exact values to keep */
+    double level_per_value; /* of the decoded input */
     double output_lowest, per_output_level; /* from levels to mapped values */
 } Recipe;
 
@@ -85,7 +85,9 @@ CVIS_INLINE Line line_of(const Recipe *recipe, int channel, Range range, Moments
     const double start =
         (recipe->output_min - mean) * scale - recipe->output_lowest * recipe->per_output_level;
     const double end = start + span * scale;
-    const Line line = {origin, (float)(gain * recipe->level_per_value), (float)(start + (origin - low) * gain),
+    const Line line = {origin,
+                       (float)(gain * recipe->level_per_value),
+                       (float)(start + (origin - low) * gain),
                        (float)fmin(start, end),
                        (float)fmax(start, end),
                        (float)(start + recipe->pad[channel] * span * scale)};

@@ -92,9 +92,12 @@ struct Run {
 #if __CUDA_ARCH__ >= 900
             } else if constexpr (SAMPLE == 1) {
                 const bool is_signed = TYPE == CVIS_SAMPLE_INT8;
-                const auto raised = [&](int at) { return value(at % SAMPLES) + (is_signed ? 128 : -0.0F); };
+                const auto raised = [&](int at) {
+                    return value(at % SAMPLES) + (is_signed ? 128 : -0.0F);
+                };
                 word = SAMPLES > 2 ? shift_in_bytes(0, raised(first + 3), raised(first + 2)) : 0;
-                word = shift_in_bytes(word, raised(first + 1), raised(first)) ^ (is_signed ? 0x80808080 : 0);
+                word = shift_in_bytes(word, raised(first + 1), raised(first)) ^
+                       (is_signed ? 0x80808080 : 0);
 #endif
             } else {
                 word = __byte_perm(__byte_perm(level(first), level(first + 1), 0x40),

@@ -134,7 +134,8 @@ CVIS_INLINE float saturate_unit(float value)
 /* The low 8 or 16 bits are the nearest level of an integer surface. NaN gives the lowest. */
 CVIS_INLINE uint32_t round_to_level(const Surface *surface, float level)
 {
-    const FloatBits carried = {clamp_float(level, surface->lowest, surface->lowest + surface->span) + INTEGER_CARRIER};
+    const FloatBits carried = {
+        clamp_float(level, surface->lowest, surface->lowest + surface->span) + INTEGER_CARRIER};
     return carried.bits;
 }
 
@@ -146,8 +147,7 @@ CVIS_INLINE void store_sample(CvisSampleType type, const Surface *surface, char 
     else if (type == CVIS_SAMPLE_FLOAT16)
         *(Half *)sample = (Half)value;
     else if (type == CVIS_SAMPLE_UINT16)
-        *(uint16_t *)sample =
-            (uint16_t)(round_to_level(surface, value) * surface->level_step);
+        *(uint16_t *)sample = (uint16_t)(round_to_level(surface, value) * surface->level_step);
     else
         *(uint8_t *)sample = (uint8_t)round_to_level(surface, value);
 }

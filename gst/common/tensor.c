@@ -8,10 +8,8 @@ static const struct {
     const char *name;
     size_t bytes;
 } types[] = {
-    [GST_CVIS_TENSOR_FLOAT32] = {"float32", 4},
-    [GST_CVIS_TENSOR_FLOAT16] = {"float16", 2},
-    [GST_CVIS_TENSOR_UINT8] = {"uint8", 1},
-    [GST_CVIS_TENSOR_INT8] = {"int8", 1},
+    [GST_CVIS_TENSOR_FLOAT32] = {"float32", 4}, [GST_CVIS_TENSOR_FLOAT16] = {"float16", 2},
+    [GST_CVIS_TENSOR_UINT8] = {"uint8", 1},     [GST_CVIS_TENSOR_INT8] = {"int8", 1},
     [GST_CVIS_TENSOR_UINT16] = {"uint16", 2},
 };
 
@@ -40,6 +38,10 @@ CvisStatus gst_cvis_tensor_parse(const GstStructure *fields, GstCvisTensor *tens
 {
     const char *type = gst_structure_get_string(fields, "types");
     const char *text = gst_structure_get_string(fields, "dimensions");
+    if (!text && gst_structure_has_field(fields, "dimensions"))
+        return cvis_fail(CVIS_ERROR_ARGUMENT,
+                         "GStreamer did not read the tensor's dimensions as text: give three, "
+                         "as in 640:480:1, or write (string) before them");
     if (!type || !text)
         return cvis_fail(CVIS_ERROR_ARGUMENT, "tensor caps need \"types\" and \"dimensions\"");
 
@@ -47,7 +49,8 @@ CvisStatus gst_cvis_tensor_parse(const GstStructure *fields, GstCvisTensor *tens
     while (!g_str_equal(type, types[tensor->type].name))
         if (++tensor->type == G_N_ELEMENTS(types))
             return cvis_fail(CVIS_ERROR_ARGUMENT,
-                             "the tensor's type is %s, not float32, float16, uint8, int8 or uint16", type);
+                             "the tensor's type is %s, not float32, float16, uint8, int8 or uint16",
+                             type);
     int dimensions[3];
     if (!parse_dimensions(text, dimensions))
         return cvis_fail(CVIS_ERROR_ARGUMENT,

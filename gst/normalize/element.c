@@ -122,14 +122,16 @@ static double end_or(double end, double own)
 static double measurement_gain(const CvisNormalizeParams *params, const GstCvisFormat *in,
                                const GstCvisFormat *out, bool has_bars)
 {
-    if (has_bars && (params->pad.red || params->pad.green || params->pad.blue || !is_measurement(in)))
+    if (has_bars &&
+        (params->pad.red || params->pad.green || params->pad.blue || !is_measurement(in)))
         return 0;
     if (in->format == out->format && keeps_values(params))
         return 1;
     if (out->format != CVIS_FORMAT_GRAY_F32 || !only_maps_range(params) ||
         end_or(params->input_min, 0) != 0 || end_or(params->output_min, 0) != 0)
         return 0;
-    return end_or(params->output_max, 1) / end_or(params->input_max, in->is_tensor ? 1 : UINT16_MAX);
+    return end_or(params->output_max, 1) /
+           end_or(params->input_max, in->is_tensor ? 1 : UINT16_MAX);
 }
 
 static void describe(GstCvisFilter *filter, const GstCvisFormat *in, const GstCvisFormat *out,
@@ -145,7 +147,8 @@ static void describe(GstCvisFilter *filter, const GstCvisFormat *in, const GstCv
     normalize_move_description(&place, description);
     const double gain =
         understood ? measurement_gain(&params, in, &settled, params.fit == CVIS_FIT_LETTERBOX) : 0;
-    const bool swaps = description->kind == GST_CVIS_KIND_POINTS && GST_CVIS_NORMALIZE(filter)->active.bgr;
+    const bool swaps =
+        description->kind == GST_CVIS_KIND_POINTS && GST_CVIS_NORMALIZE(filter)->active.bgr;
     if (isfinite(gain) && gain > 0 && !swaps)
         description->scale /= gain;
     else
@@ -154,12 +157,14 @@ static void describe(GstCvisFilter *filter, const GstCvisFormat *in, const GstCv
 
 static GstCvisMode mode_of(const GstCvisNormalize *self)
 {
-    if (self->parent.moves_pixels || !gst_cvis_format_same_pixels(&self->in, &self->parent.out.format))
+    if (self->parent.moves_pixels ||
+        !gst_cvis_format_same_pixels(&self->in, &self->parent.out.format))
         return GST_CVIS_MODE_TRANSFORM;
     const CvisColorimetry from = self->in.colorimetry;
     const CvisColorimetry to = self->out.colorimetry;
     const bool changes = !keeps_values(&self->params) || from.matrix != to.matrix ||
-                         from.full_range != to.full_range || (self->in.is_tensor && self->active.bgr);
+                         from.full_range != to.full_range ||
+                         (self->in.is_tensor && self->active.bgr);
     return changes ? GST_CVIS_MODE_IN_PLACE : GST_CVIS_MODE_INSPECT;
 }
 
@@ -194,8 +199,9 @@ static CvisPixels pixels_of(const GstCvisFormat *format, const CvisImage *image,
         .height = format->height,
         .channels = format->tensor.channels,
         .planar = format->tensor.planar,
-        .bgr = format->is_tensor ? tensor_is_bgr
-                                 : GST_VIDEO_INFO_FORMAT(&format->video) == GST_VIDEO_FORMAT_BGRA64_LE,
+        .bgr = format->is_tensor
+                   ? tensor_is_bgr
+                   : GST_VIDEO_INFO_FORMAT(&format->video) == GST_VIDEO_FORMAT_BGRA64_LE,
         .data = image->planes[0].data,
         .pitch = format->is_tensor ? 0 : image->planes[0].pitch,
     };
@@ -207,11 +213,13 @@ static CvisStatus convert(const GstCvisNormalize *self, const GstCvisFrame *fram
 {
     CvisTensor tensors[2];
     const bool bgr = self->active.bgr;
-    const CvisPixels input = pixels_of(&self->in, &frame->in, bgr && !self->out.is_tensor, &tensors[0]);
+    const CvisPixels input =
+        pixels_of(&self->in, &frame->in, bgr && !self->out.is_tensor, &tensors[0]);
     if (self->parent.mode == GST_CVIS_MODE_INSPECT)
         return cvis_normalize_levels(&self->params, input, input, levels);
     return cvis_normalize(self->normalizer, &self->params, input,
-                          pixels_of(&self->out, &frame->out, bgr, &tensors[1]), levels, frame->stream);
+                          pixels_of(&self->out, &frame->out, bgr, &tensors[1]), levels,
+                          frame->stream);
 }
 
 static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
@@ -246,7 +254,8 @@ static void release(GstCvisFilter *filter)
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP || GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START)
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP ||
+        GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START)
         GST_CVIS_NORMALIZE(base)->starts_anew = true;
     return GST_BASE_TRANSFORM_CLASS(gst_cvis_normalize_parent_class)->sink_event(base, event);
 }

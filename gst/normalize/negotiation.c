@@ -65,10 +65,24 @@ static const char *likeness_of(const GstCvisFormat *in)
 static bool choose_video_format(const GstCvisFormat *in, bool paints, GstCaps **outputs)
 {
     const bool gray = channels_of(in) == 1 && !paints;
-    const char *const formats[] = {
-        paints ? NULL : likeness_of(in), gray ? "GRAY16_LE" : NULL, gray ? "GRAY8" : NULL,
-        "RGBA", "BGRA", "RGBx", "BGRx", "RGB", "BGR", "RGBA64_LE", "BGRA64_LE", "NV12", "I420", "YUY2", "UYVY",
-        "P010_10LE", "GRAY8", "GRAY16_LE"};
+    const char *const formats[] = {paints ? NULL : likeness_of(in),
+                                   gray ? "GRAY16_LE" : NULL,
+                                   gray ? "GRAY8" : NULL,
+                                   "RGBA",
+                                   "BGRA",
+                                   "RGBx",
+                                   "BGRx",
+                                   "RGB",
+                                   "BGR",
+                                   "RGBA64_LE",
+                                   "BGRA64_LE",
+                                   "NV12",
+                                   "I420",
+                                   "YUY2",
+                                   "UYVY",
+                                   "P010_10LE",
+                                   "GRAY8",
+                                   "GRAY16_LE"};
     for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
         if (formats[index] && prefer(outputs, "format", G_TYPE_STRING, formats[index], NULL))
             return true;
@@ -108,8 +122,8 @@ static void choose_colorimetry(const GstCvisFormat *in, GstCaps **outputs)
         return;
     /* Chroma that is not just carried over is the mean of its pixels, and lies at their centre. */
     const bool carried = same_model && width == in->width && height == in->height;
-    g_autofree char *site =
-        gst_video_chroma_site_to_string(carried ? in->video.chroma_site : GST_VIDEO_CHROMA_SITE_JPEG);
+    g_autofree char *site = gst_video_chroma_site_to_string(carried ? in->video.chroma_site
+                                                                    : GST_VIDEO_CHROMA_SITE_JPEG);
     if (site)
         prefer(outputs, "chroma-site", G_TYPE_STRING, site, NULL);
 }

@@ -6,8 +6,9 @@
 #include "common/format.h"
 
 #define NORMALIZE_CAPS                                                                             \
-    GST_CVIS_VIDEO_CAPS "; " GST_VIDEO_CAPS_MAKE("{ RGBA64_LE, BGRA64_LE }") "; "                  \
-    GST_CVIS_TENSOR_CAPS("{ float32, float16, uint8, int8, uint16 }")
+    GST_CVIS_VIDEO_CAPS                                                                            \
+    "; " GST_VIDEO_CAPS_MAKE("{ RGBA64_LE, BGRA64_LE }") "; " GST_CVIS_TENSOR_CAPS(                \
+        "{ float32, float16, uint8, int8, uint16 }")
 
 /* For either direction. */
 GstCaps *normalize_transform_caps(GstCaps *caps);

@@ -77,7 +77,8 @@ static void test_significant_bits(CvisMemory memory)
             g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
             normalize_in(memory, normalizer, &params[way], &input, &output, 0);
             for (int x = 0; x <= largest; x++)
-                g_assert_cmpfloat_with_epsilon(level_at(&output, 0, x, 1), 255.0 * x / largest, 0.8);
+                g_assert_cmpfloat_with_epsilon(level_at(&output, 0, x, 1), 255.0 * x / largest,
+                                               0.8);
         }
     }
 }
@@ -136,7 +137,8 @@ static void test_box_maps_back(CvisMemory memory)
     g_auto(Frame) output = float_frame(1, 640, 640);
     uint8_t *pixels = input.image.planes[0].data;
     for (int at = 0; at < 1920 * 1080; at++)
-        pixels[at] = at % 1920 >= 301 && at % 1920 < 1000 && at / 1920 >= 200 && at / 1920 < 755 ? 255 : 0;
+        pixels[at] =
+            at % 1920 >= 301 && at % 1920 < 1000 && at / 1920 >= 200 && at / 1920 < 755 ? 255 : 0;
     CvisNormalizeParams params = cvis_normalize_defaults();
     params.fit = CVIS_FIT_LETTERBOX;
     params.antialias = true;
@@ -218,7 +220,8 @@ static void test_range_of_valid_values(CvisMemory memory)
 
         fill_ramp(&input, -100);
         for (int at = 0; at < 64 * 4; at++)
-            set_level(&input, 0, at % 64, at / 64, (double[]){NAN, INFINITY, -INFINITY, 0}[at / 64]);
+            set_level(&input, 0, at % 64, at / 64,
+                      (double[]){NAN, INFINITY, -INFINITY, 0}[at / 64]);
         assert_range(normalize_in(memory, normalizer, &params, &input, &output, 0), -100, -37);
         assert_matches_definition(&params, &input, &output);
     }

@@ -36,7 +36,8 @@ static double number_in(const GstStructure *fields, const char *name)
 
 static CvisLevels levels_of(GstSample *sample)
 {
-    const GValue *value = gst_structure_get_value(meta_of(sample, "GstCvisNormalizeMeta"), "levels");
+    const GValue *value =
+        gst_structure_get_value(meta_of(sample, "GstCvisNormalizeMeta"), "levels");
     CvisLevels levels;
     g_assert_cmpuint(gst_buffer_extract(gst_value_get_buffer(value), 0, &levels, sizeof levels), ==,
                      sizeof levels);
@@ -57,10 +58,11 @@ static void test_network_input(Place place)
 {
     g_auto(CvisImage) input = noise(CVIS_FORMAT_NV12, 192, 108);
     input.colorimetry = (CvisColorimetry){CVIS_MATRIX_BT709, .chroma_cosited_x = true};
-    g_autoptr(Rig) rig = rig_new(place,
-                                 "cudanormalize fit=letterbox channel-order=bgr pad-color=0xffff0000 "
-                                 "mean=\"<0.1, 0.2, 0.3>\" std=0.5",
-                                 "other/tensors,num_tensors=1,types=float32,dimensions=64:64:3:1");
+    g_autoptr(Rig) rig =
+        rig_new(place,
+                "cudanormalize fit=letterbox channel-order=bgr pad-color=0xffff0000 "
+                "mean=\"<0.1, 0.2, 0.3>\" std=0.5",
+                "other/tensors,num_tensors=1,types=float32,dimensions=64:64:3:1");
     GstBuffer *buffer = rig_buffer(rig, &input);
     gst_buffer_add_video_region_of_interest_meta(buffer, "face", 30, 30, 60, 30);
     rig_push_buffer(rig, "in", rig_caps(rig, &input), buffer);
@@ -81,7 +83,8 @@ static void test_network_input(Place place)
     g_assert_cmpfloat(levels_of(sample).mean[2], ==, 0.3F);
     const GstVideoRegionOfInterestMeta *box =
         gst_buffer_get_video_region_of_interest_meta_id(gst_sample_get_buffer(sample), 0);
-    g_assert_cmpmem(((guint[]){box->x, box->y, box->w, box->h}), 16, ((guint[]){10, 24, 20, 10}), 16);
+    g_assert_cmpmem(((guint[]){box->x, box->y, box->w, box->h}), 16, ((guint[]){10, 24, 20, 10}),
+                    16);
 }
 
 static void test_tensor_types(Place place)
@@ -92,10 +95,14 @@ static void test_tensor_types(Place place)
         int width, height;
     } cases[] = {
         {"other/tensors", tensor_form(CVIS_SAMPLE_FLOAT32, 3, true), 4, 7},
-        {"other/tensors,types=float16,dimensions=9:5", tensor_form(CVIS_SAMPLE_FLOAT16, 1, true), 9, 5},
-        {"other/tensors,types=uint8,dimensions=3:9:5", tensor_form(CVIS_SAMPLE_UINT8, 3, false), 9, 5},
-        {"other/tensors,types=int8,dimensions=4:4:7:1:0:0", tensor_form(CVIS_SAMPLE_INT8, 4, false), 4, 7},
-        {"other/tensors,types=uint16,dimensions=6:7:4:1", tensor_form(CVIS_SAMPLE_UINT16, 4, true), 6, 7},
+        {"other/tensors,types=float16,dimensions=(string)9:5",
+         tensor_form(CVIS_SAMPLE_FLOAT16, 1, true), 9, 5},
+        {"other/tensors,types=uint8,dimensions=3:9:5", tensor_form(CVIS_SAMPLE_UINT8, 3, false), 9,
+         5},
+        {"other/tensors,types=int8,dimensions=4:4:7:1:0:0", tensor_form(CVIS_SAMPLE_INT8, 4, false),
+         4, 7},
+        {"other/tensors,types=uint16,dimensions=6:7:4:1", tensor_form(CVIS_SAMPLE_UINT16, 4, true),
+         6, 7},
     };
     g_auto(CvisImage) input = noise(CVIS_FORMAT_BGRA, 4, 7);
     const CvisNormalizeParams params = cvis_normalize_defaults();
@@ -143,9 +150,9 @@ static void test_there_and_back(Place place)
 static void test_sixteen_bit_color_is_gstreamers(void)
 {
     g_auto(CvisImage) input = noise(CVIS_FORMAT_RGBA, 33, 9);
-    g_autoptr(Rig) rig =
-        rig_new(PLACE_CPU, "videoconvert dither=none ! video/x-raw,format=BGRA64_LE ! cudanormalize",
-                "video/x-raw,format=RGBA");
+    g_autoptr(Rig) rig = rig_new(
+        PLACE_CPU, "videoconvert dither=none ! video/x-raw,format=BGRA64_LE ! cudanormalize",
+        "video/x-raw,format=RGBA");
     rig_push(rig, &input);
     g_auto(CvisImage) output = rig_pull_image(rig);
     assert_images_equal(&output, &input);
@@ -175,7 +182,8 @@ static CvisImage ramp(int low)
 static void test_auto_range_of_depth(Place place)
 {
     g_autoptr(Rig) rig = rig_new(
-        place, "cudanormalize input-kind=depth auto-range=true smoothing=0.75 colormap=viridis", NULL);
+        place, "cudanormalize input-kind=depth auto-range=true smoothing=0.75 colormap=viridis",
+        NULL);
     g_auto(CvisImage) near = ramp(1000);
     g_auto(CvisImage) far = ramp(2000);
     g_autoptr(GstSample) first = through(rig, &near);
@@ -202,7 +210,8 @@ static void test_depth_stays_depth(Place place)
     g_autoptr(Rig) rig = rig_new(place, "cudanormalize input-kind=depth input-max=1000",
                                  "other/tensors,dimensions=21:1:1");
     g_autoptr(GstSample) sample = through(rig, &input);
-    g_assert_cmpfloat_with_epsilon(number_in(meta_of(sample, "GstCvisDepthMeta"), "scale"), 1, 1e-12);
+    g_assert_cmpfloat_with_epsilon(number_in(meta_of(sample, "GstCvisDepthMeta"), "scale"), 1,
+                                   1e-12);
     float metres[21];
     gst_buffer_extract(gst_sample_get_buffer(sample), 0, metres, sizeof metres);
     for (int x = 0; x < 21; x++)
@@ -215,11 +224,14 @@ static void test_negotiation(void)
     /* The second and third are caps as NNStreamer's tensor_filter and tensor_sink state them. */
     const char *const cases[][3] = {
         {"format=I420,width=64,height=48", "ANY", "video/x-raw,format=I420,width=64,height=48"},
-        {"format=RGB", "other/tensors,format=static,num_tensors=1,types=uint8,dimensions=3:30:20:1,framerate=[0/1,2147483647/1];"
-                       "other/tensors,format=static,num_tensors=1,types=uint8,dimensions=3:30:20:1:1:1:1:1",
+        {"format=RGB",
+         "other/tensors,format=static,num_tensors=1,types=uint8,dimensions=3:30:20:1,framerate=[0/"
+         "1,2147483647/1];"
+         "other/tensors,format=static,num_tensors=1,types=uint8,dimensions=3:30:20:1:1:1:1:1",
          "other/tensors,types=uint8,dimensions=3:30:20:1,framerate=30/1"},
         {"format=GRAY8,width=64,height=48",
-         "other/tensor,framerate=[0/1,2147483647/1];other/tensors,format={static,flexible},framerate=[0/1,2147483647/1]",
+         "other/tensor,framerate=[0/1,2147483647/1];other/"
+         "tensors,format={static,flexible},framerate=[0/1,2147483647/1]",
          "other/tensors,format=static,num_tensors=1,types=float32,dimensions=64:48:1:1"},
         {"format=RGB", "other/tensors;video/x-raw,format={GRAY8,BGRx}", "video/x-raw,format=BGRx"},
         {"format=RGB,width=64,height=48", "video/x-raw,height=24", "video/x-raw,width=32"},
@@ -228,12 +240,14 @@ static void test_negotiation(void)
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         g_autoptr(Rig) rig = rig_launch(PLACE_CPU,
-                                        "videotestsrc num-buffers=1 ! video/x-raw,%s ! cudanormalize ! appsink name=out caps=\"%s\"",
+                                        "videotestsrc num-buffers=1 ! video/x-raw,%s ! "
+                                        "cudanormalize ! appsink name=out caps=\"%s\"",
                                         cases[index][0], cases[index][1]);
         g_autoptr(GstSample) sample = rig_pull(rig);
         g_autoptr(GstCaps) wanted = gst_caps_from_string(cases[index][2]);
         if (!gst_caps_is_subset(gst_sample_get_caps(sample), wanted))
-            g_error("%s is not %s", gst_caps_to_string(gst_sample_get_caps(sample)), cases[index][2]);
+            g_error("%s is not %s", gst_caps_to_string(gst_sample_get_caps(sample)),
+                    cases[index][2]);
     }
 }
 
@@ -249,6 +263,7 @@ static void test_errors(Place place)
         {"cudanormalize colormap=turbo", "video/x-raw,format=GRAY8", "not grey"},
         {"cudanormalize", "other/tensors,dimensions=8:8:2", "2 channels"},
         {"cudanormalize", "other/tensors,dimensions=8:8:3:2", "8:8:3:2"},
+        {"cudanormalize", "other/tensors,dimensions=8:8", "give three"},
         {"cudanormalize", "other/tensors,dimensions=20000:8:3", "20000x8"},
     };
     g_auto(CvisImage) input = noise(CVIS_FORMAT_RGB, 8, 8);
@@ -262,7 +277,8 @@ static void test_errors(Place place)
 /* Any text gives a frame or an error that names the mean. */
 static void test_fuzzed_values(void)
 {
-    const char *const pieces[] = {"<", ">", ",", " ", "0.5", "-", "1e", "9", "inf", ".", "frame", "é", "%n"};
+    const char *const pieces[] = {"<", ">",   ",", " ",     "0.5", "-", "1e",
+                                  "9", "inf", ".", "frame", "é",   "%n"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_auto(CvisImage) input = noise(CVIS_FORMAT_RGB, 8, 8);
     for (int round = 0; round < 200; round++) {
@@ -273,8 +289,8 @@ static void test_fuzzed_values(void)
         g_object_set(rig->element, "mean", text->str, NULL);
         rig_push(rig, &input);
         GstBus *bus = GST_ELEMENT_BUS(rig->pipeline);
-        g_autoptr(GstMessage) message =
-            gst_bus_timed_pop_filtered(bus, 60 * GST_SECOND, GST_MESSAGE_ERROR | GST_MESSAGE_ASYNC_DONE);
+        g_autoptr(GstMessage) message = gst_bus_timed_pop_filtered(
+            bus, 60 * GST_SECOND, GST_MESSAGE_ERROR | GST_MESSAGE_ASYNC_DONE);
         if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
             g_autoptr(GError) error = NULL;
             gst_message_parse_error(message, &error, NULL);
