@@ -31,6 +31,7 @@ typedef struct {
     CvisNormalizer *normalizer;
     size_t bytes_read;
     int depth;
+    bool jumps; /* the range differs widely from each frame to the next */
 } Work;
 
 static Arenas arenas_new(void)
@@ -69,7 +70,9 @@ static Frame next_frame(const Side *side, size_t *cursor)
 
 static void normalize(void *data, int round, CvisStream stream)
 {
-    const Work *work = data;
+    Work *work = data;
+    if (work->jumps)
+        work->params.low_percentile = 1 + round % 2;
     const Frame input = next_frame(&work->input, &input_cursor);
     const Frame output = next_frame(&work->output, &output_cursor);
     assert_ok(cvis_normalize(work->normalizer, &work->params, pixels_of(&input), pixels_of(&output),
@@ -103,9 +106,7 @@ static Work work_of(const Arenas *arenas, Frame from, Size from_size, Frame to, 
     Work work = {side_of(from, from_size, floats ? &arenas->floats : &arenas->integers),
                  side_of(to, to_size, &arenas->output),
                  cvis_normalize_defaults(),
-                 NULL,
-                 0,
-                 0};
+                 NULL, 0, 0, false};
     work.bytes_read = work.input.bytes;
     return work;
 }
@@ -115,7 +116,7 @@ typedef struct {
     Frame from, to;
     int side; /* of a square output; 0 keeps the size */
     CvisValuesSource values;
-    bool auto_range, extremes, antialias;
+    bool auto_range, extremes, jumps, antialias;
     CvisColormap colormap;
 } Use;
 
@@ -124,6 +125,7 @@ static void time_use(const Arenas *arenas, const Use *use, Size size, CvisNormal
     Work work =
         work_of(arenas, use->from, size, use->to, use->side ? (Size){use->side, use->side} : size);
     work.normalizer = normalizer;
+    work.jumps = use->jumps;
     CvisNormalizeParams *params = &work.params;
     params->fit = CVIS_FIT_LETTERBOX;
     params->mean.source = params->deviation.source = use->values;
@@ -177,7 +179,8 @@ void bench_normalize(void)
         {"Automatic range, 16 to 8 bits, extremes", gray16, gray8, .auto_range = true,
          .extremes = true},
         {"The same, percentiles", gray16, gray8, .auto_range = true},
-        {"The same, to RGBA by a colour map", gray16, image_form(CVIS_FORMAT_RGBA),
+{"The same, at a cut in every frame", gray16, gray8, .auto_range = true, .jumps = true},
+        {"Percentiles, to RGBA by a colour map", gray16, image_form(CVIS_FORMAT_RGBA),
          .auto_range = true, .colormap = CVIS_COLORMAP_DUSK},
     };
     const Size sizes[] = {{640, 480},   {1241, 375},  {1920, 1080},

@@ -3,7 +3,10 @@
  * branches once to the code that unpacks the input's layout, and once to that which packs the
  * output's, so code grows with the formats and not with their pairs. Bound by memory, but nearly by
  * instructions where both sides have 8 bits and one is YUV. */
+#include <utility>
+
 #include "core/overlap.cuh"
+#include "normalize/moments.cuh"
 #include "normalize/runs.cuh"
 
 namespace
@@ -155,8 +158,8 @@ __device__ __forceinline__ void load_sites(const Patch<4> &patch, const Surface 
     take(3, site_beside<Site>(source, true, int(patch.index + 1) * COLUMNS == input.width), 0);
 }
 
-template <CvisSampleType TYPE, int PLANES, bool BLENDS>
-__device__ __forceinline__ void load_420(const Patch<4> &patch, const Surface &input, Strip *strip,
+template <CvisSampleType TYPE, int PLANES>
+__device__ __forceinline__ void load_420(const Patch<4> &patch, const Surface &input, bool blends, Strip *strip,
                                          Chroma *chroma)
 {
     load_plane<TYPE, 1>(patch, input.plane[0], 0, strip);
@@ -178,7 +181,7 @@ __device__ __forceinline__ void load_420(const Patch<4> &patch, const Surface &i
                 };
                 const float blend = row % 2 ? line(1) + (0.5F - upward) * (line(2) - line(1))
                                             : line(1) - upward * (line(1) - line(0));
-                chroma->at[part][row][site] = BLENDS ? blend : line(1);
+                chroma->at[part][row][site] = blends ? blend : line(1);
             }
 }
 
@@ -198,18 +201,17 @@ __device__ __forceinline__ void load_422(const Patch<4> &patch, const Surface &i
 }
 
 /* Chroma is blended as blend_linear() does it, or else repeated. What goes unused is not loaded. */
-template <bool BLENDS>
-__device__ __forceinline__ void load_yuv(const Patch<4> &patch, const Surface &input, Strip *strip)
+__device__ __forceinline__ void load_yuv(const Patch<4> &patch, const Surface &input, bool blends, Strip *strip)
 {
     Chroma chroma;
     if (input.planes == 1)
         load_422(patch, input, strip, &chroma);
     else if (input.planes == 3)
-        load_420<BYTE, 3, BLENDS>(patch, input, strip, &chroma);
+        load_420<BYTE, 3>(patch, input, blends, strip, &chroma);
     else if (input.type == BYTE)
-        load_420<BYTE, 2, BLENDS>(patch, input, strip, &chroma);
+        load_420<BYTE, 2>(patch, input, blends, strip, &chroma);
     else
-        load_420<CVIS_SAMPLE_UINT16, 2, BLENDS>(patch, input, strip, &chroma);
+        load_420<CVIS_SAMPLE_UINT16, 2>(patch, input, blends, strip, &chroma);
 
     const float leftward = input.colorimetry.chroma_cosited_x ? 0 : 0.25F;
     FOR_EACH (part, 2)
@@ -217,7 +219,7 @@ __device__ __forceinline__ void load_yuv(const Patch<4> &patch, const Surface &i
             const float *sites = &chroma.at[part][at / COLUMNS][at % COLUMNS / 2];
             const float blend = at % 2 ? sites[1] + (0.5F - leftward) * (sites[2] - sites[1])
                                        : sites[1] - leftward * (sites[1] - sites[0]);
-            strip->channel[1 + part][at] = BLENDS ? blend : sites[1];
+            strip->channel[1 + part][at] = blends ? blend : sites[1];
         }
 }
 
@@ -278,8 +280,51 @@ __device__ __forceinline__ void store_yuv(const Patch<4> &patch, const ConvertJo
 template <CvisColorModel FROM, CvisColorModel TO>
 constexpr int PATCH_ROWS = FROM == RGB && TO != YUV ? 2 : 4;
 
+__host__ __device__ bool is_blue_first(const Surface &surface)
+{
+    return surface.model == RGB && surface.channel[0].offset != 0;
+}
+
+/* The job's steps, with constants for those that the models settle. */
 template <CvisColorModel FROM, CvisColorModel TO, bool PAINTS>
-__global__ __launch_bounds__(WARP *WARPS, 5) void convert(const __grid_constant__ ConvertJob job)
+__device__ __forceinline__ Steps known_steps(const ConvertJob &job)
+{
+    Steps steps = job.steps;
+    steps.decoding = decoding_between(FROM, PAINTS ? GRAY : TO);
+    steps.colors = TO == GRAY || PAINTS ? 1 : 3;
+    steps.paints = PAINTS;
+    steps.zero_is_invalid &= FROM == GRAY;
+    steps.blanks &= FROM == GRAY && TO != YUV;
+    steps.clamps &= TO != YUV;
+    steps.reads_alpha &= FROM == RGB && TO == RGB;
+    steps.reverses &= TO == RGB && !PAINTS;
+    return steps;
+}
+
+template <int ROWS>
+__device__ __forceinline__ Patch<ROWS> patch_of_thread(const ConvertJob &job, uint4 *exchange)
+{
+    const int patches = int(unsigned(job.output.width) / COLUMNS);
+    return {min(blockIdx.x * WARP + threadIdx.x, patches - 1),
+            int(blockIdx.y * WARPS + threadIdx.y) * ROWS, patches - int(blockIdx.x * WARP), exchange};
+}
+
+template <CvisColorModel FROM, int ROWS>
+__device__ __forceinline__ void read_patch(const Patch<ROWS> &patch, const ConvertJob &job,
+                                           Steps steps, Strip *strip)
+{
+    if constexpr (FROM == YUV)
+        load_yuv(patch, job.input, steps.decoding == DECODE_YUV_TO_RGB, strip);
+    else
+        WITH_CONSTANT_TYPE(job.input.type,
+                           (load_plain<TYPE, FROM>(patch, job.input, steps.reads_alpha, strip)))
+    if (FROM == RGB && is_blue_first(job.input) != steps.reverses)
+        swap_red_and_blue(strip, ROWS * COLUMNS);
+    decode_strip(&job, steps, strip, ROWS * COLUMNS);
+}
+
+template <CvisColorModel FROM, CvisColorModel TO, bool PAINTS>
+__global__ __launch_bounds__(WARP *WARPS, 6) void convert(const __grid_constant__ ConvertJob job)
 {
     constexpr int ROWS = PATCH_ROWS<FROM, TO>;
     constexpr int PIXELS = ROWS * COLUMNS;
@@ -287,51 +332,65 @@ __global__ __launch_bounds__(WARP *WARPS, 5) void convert(const __grid_constant_
     __shared__ uint32_t stops[COLORMAP_STOPS];
     if (PAINTS)
         share_stops(&job, stops);
+    const Patch<ROWS> patch = patch_of_thread<ROWS>(job, exchanges[threadIdx.y]);
+    const Steps steps = known_steps<FROM, TO, PAINTS>(job);
 
-    const int patches = int(unsigned(job.output.width) / COLUMNS);
-    const Patch<ROWS> patch = {min(blockIdx.x * WARP + threadIdx.x, patches - 1),
-                               int(blockIdx.y * WARPS + threadIdx.y) * ROWS,
-                               patches - int(blockIdx.x * WARP), exchanges[threadIdx.y]};
-    const Steps steps = {decoding_between(FROM, PAINTS ? GRAY : TO),
-                         TO == GRAY || PAINTS ? 1 : 3,
-                         FROM == GRAY && job.steps.zero_is_invalid,
-                         TO != YUV && job.steps.clamps,
-                         PAINTS,
-                         FROM == RGB && TO == RGB && job.steps.reads_alpha,
-                         FROM == GRAY && TO != YUV && job.steps.blanks};
     /* A measuring kernel lets this one start only when the input is complete. */
     if (!job.measured_lines)
         wait_for_previous_kernel();
-
-    Strip strip;
-    if constexpr (FROM == YUV)
-        load_yuv<TO == RGB>(patch, job.input, &strip);
-    else
-        WITH_CONSTANT_TYPE(job.input.type,
-                           (load_plain<TYPE, FROM>(patch, job.input, steps.reads_alpha, &strip)))
-    if (FROM == RGB && job.input.channel[0].offset != 0)
-        swap_red_and_blue(&strip, PIXELS);
-    decode_strip(&job, steps, &strip, PIXELS);
-
+    Strip strip = {};
+    read_patch<FROM>(patch, job, steps, &strip);
     wait_for_previous_kernel();
     let_next_kernel_start();
+
     map_strip(&job, steps, stops, &strip, PIXELS);
     if constexpr (TO == YUV) {
         clip_for_yuv(steps, &strip, PIXELS);
         store_yuv(patch, job, strip);
     } else {
-        if (TO == RGB && job.output.channel[0].offset != 0)
+        if (PAINTS && is_blue_first(job.output))
             swap_red_and_blue(&strip, PIXELS);
         WITH_CONSTANT_TYPE(job.output.type, (store_plain<TYPE, TO>(patch, job.output, strip)))
     }
 }
 
+template <CvisColorModel FROM, CvisColorModel TO>
+__global__ __launch_bounds__(WARP *WARPS) void add_moments(const __grid_constant__ ConvertJob job,
+                                                           Moments *moments)
+{
+    constexpr int ROWS = PATCH_ROWS<FROM, TO>;
+    Patch<ROWS> patch = patch_of_thread<ROWS>(job, nullptr);
+    const Steps steps = known_steps<FROM, TO, false>(job);
+    const int height = int(threadIdx.x) < patch.lanes ? job.output.height : 0;
+    wait_for_previous_kernel();
+    let_next_kernel_start();
+
+    Moments own[3] = {};
+    for (; patch.y < height; patch.y += int(gridDim.y) * WARPS * ROWS) {
+        Strip strip = {};
+        read_patch<FROM>(patch, job, steps, &strip);
+        add_strip_moments(steps, &strip, ROWS * COLUMNS, {0, (height - patch.y) * COLUMNS}, own);
+    }
+    add_block_moments<WARPS>(own, moments);
+}
+
+/* Adds to `moments`, or converts if that is NULL. */
 template <CvisColorModel FROM, CvisColorModel TO, bool PAINTS = false>
-CvisStatus run(const ConvertJob &job, CvisStream stream)
+CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
 {
     const dim3 tile(WARP * COLUMNS, WARPS * PATCH_ROWS<FROM, TO>);
-    return launch_overlapped<convert<FROM, TO, PAINTS>>(
-        {grid_covering(job.output.width, job.output.height, tile), dim3(WARP, WARPS)}, stream, job);
+    const LaunchShape shape = {grid_covering(job.output.width, job.output.height, tile),
+                               dim3(WARP, WARPS)};
+    if constexpr (TO != YUV && !PAINTS)
+        if (moments)
+            return launch_overlapped<add_moments<FROM, TO>>(for_measuring(shape), stream, job, moments);
+
+    /* Pixels are mapped in the order in which they will be stored. */
+    ConvertJob ordered = job;
+    ordered.steps.reverses = is_blue_first(job.output);
+    if (ordered.steps.reverses)
+        std::swap(ordered.to_rgb.rows[0], ordered.to_rgb.rows[2]);
+    return launch_overlapped<convert<FROM, TO, PAINTS>>(shape, stream, ordered);
 }
 
 bool is_aligned(const Surface &surface)
@@ -349,14 +408,14 @@ bool is_aligned(const Surface &surface)
 
 } // namespace
 
-bool is_aligned_job(const ConvertJob *job)
+bool is_aligned_job(const ConvertJob *job, bool measures)
 {
-    const bool is_rare = job->output.model == YUV ? job->steps.paints || job->steps.clamps
+    const bool is_rare = job->output.model == YUV ? job->steps.paints || job->steps.clamps || measures
                                                   : job->steps.paints && job->input.model != GRAY;
     return !job->resizes && !is_rare && is_aligned(job->input) && is_aligned(job->output);
 }
 
-CvisStatus convert_aligned_cuda(const ConvertJob *job, CvisStream stream)
+CvisStatus convert_aligned_cuda(const ConvertJob *job, Moments *moments, CvisStream stream)
 {
     const decltype(&run<GRAY, GRAY>) kernels[3][3] = {
         {run<GRAY, GRAY>, job->steps.paints ? run<GRAY, RGB, true> : run<GRAY, RGB>,
@@ -364,5 +423,5 @@ CvisStatus convert_aligned_cuda(const ConvertJob *job, CvisStream stream)
         {run<RGB, GRAY>, run<RGB, RGB>, run<RGB, YUV>},
         {run<YUV, GRAY>, run<YUV, RGB>, run<YUV, YUV>},
     };
-    return kernels[job->input.model][job->output.model](*job, stream);
+    return kernels[job->input.model][job->output.model](*job, moments, stream);
 }

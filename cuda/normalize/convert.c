@@ -111,14 +111,7 @@ static CVIS_VECTORIZED void convert_two_rows(const ConvertJob *job, int y)
     }
 }
 
-void convert_cpu(const ConvertJob *job)
-{
-#pragma omp parallel for schedule(static, 4)
-    for (int y = 0; y < job->output.height; y += 2)
-        convert_two_rows(job, y);
-}
-
-void add_moments_cpu(const ConvertJob *job, Moments moments[3])
+static void add_moments(const ConvertJob *job, Moments moments[3])
 {
 #pragma omp parallel for
     for (int y = job->rows.begin; y < job->rows.end; y++) {
@@ -127,7 +120,7 @@ void add_moments_cpu(const ConvertJob *job, Moments moments[3])
         for (int x = 0; x < job->output.width; x += STRIP_CAPACITY) {
             const int count = cvis_min(STRIP_CAPACITY, job->output.width - x);
             const Extent kept = read_strip(job, x, y, count, &strip);
-            add_strip_moments(job, &strip, count, kept, row);
+            add_strip_moments(job->steps, &strip, count, kept, row);
         }
 #pragma omp critical(cvis_moments)
         for (int channel = 0; channel < 3; channel++) {
@@ -136,4 +129,15 @@ void add_moments_cpu(const ConvertJob *job, Moments moments[3])
             moments[channel].squares += row[channel].squares;
         }
     }
+}
+
+void convert_cpu(const ConvertJob *job, Moments *moments)
+{
+    if (moments) {
+        add_moments(job, moments);
+        return;
+    }
+#pragma omp parallel for schedule(static, 4)
+    for (int y = 0; y < job->output.height; y += 2)
+        convert_two_rows(job, y);
 }

@@ -4,6 +4,7 @@
  * for a network's input, and by instructions beyond. */
 #include "core/overlap.cuh"
 #include "normalize/convert.h"
+#include "normalize/moments.cuh"
 
 namespace
 {
@@ -11,7 +12,7 @@ namespace
 constexpr int ROWS = 2;
 constexpr int THREADS = 128;
 constexpr int MOST_SHARING_LANES = 16; /* a warp must hold both pixels of a chroma sample */
-constexpr int MEASURING_BLOCKS = 1024;
+
 constexpr unsigned ALL_LANES = ~0U;
 
 /* Blocks are threadIdx.x lanes that share a column, by threadIdx.y columns. */
@@ -152,7 +153,7 @@ __global__ __launch_bounds__(THREADS, 10) void convert(const __grid_constant__ C
 
     const Surface &output = job.output;
     const int y = int(blockIdx.y) * ROWS;
-    Strip strip;
+    Strip strip = {};
     const Extent kept = read_strip<INPUT_TYPE>(job, y, &strip);
     if (kept.begin < kept.end)
         map_strip(&job, job.steps, stops, &strip, ROWS);
@@ -170,39 +171,22 @@ __global__ __launch_bounds__(THREADS, 10) void convert(const __grid_constant__ C
 }
 
 template <CvisSampleType INPUT_TYPE>
-__global__ __launch_bounds__(THREADS) void add_moments(const __grid_constant__ ConvertJob job,
+__global__ __launch_bounds__(THREADS, 8) void add_moments(const __grid_constant__ ConvertJob job,
                                                        Moments *moments)
 {
-    constexpr int SUMS = 3 * sizeof(Moments) / sizeof(double);
-    __shared__ double of_warps[THREADS / 32][SUMS];
+    
     wait_for_previous_kernel();
     let_next_kernel_start();
 
     Moments own[3] = {};
     for (int y = int(blockIdx.y) * ROWS; y < job.output.height; y += int(gridDim.y) * ROWS) {
-        Strip strip;
+        Strip strip = {};
         Extent kept = read_strip<INPUT_TYPE>(job, y, &strip);
         kept.end = min(kept.end, job.output.height - y);
         if (threadIdx.x == 0 && thread_column() < job.output.width)
-            add_strip_moments(&job, &strip, ROWS, kept, own);
+            add_strip_moments(job.steps, &strip, ROWS, kept, own);
     }
-    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
-    FOR_EACH (index, SUMS) {
-        const Moments &of_channel = own[index / 3];
-        const double parts[] = {of_channel.count, of_channel.sum, of_channel.squares};
-        double sum = parts[index % 3];
-        for (int distance = 16; distance > 0; distance /= 2)
-            sum += __shfl_xor_sync(ALL_LANES, sum, distance);
-        if (thread % 32 == 0)
-            of_warps[thread / 32][index] = sum;
-    }
-    __syncthreads();
-    if (thread >= SUMS)
-        return;
-    double sum = 0;
-    for (const double *of_warp : of_warps)
-        sum += of_warp[thread];
-    atomicAdd(reinterpret_cast<double *>(moments) + thread, sum);
+    add_block_moments<THREADS / 32>(own, moments);
 }
 
 /* Adds to `moments`, or converts if that is NULL. */
@@ -215,25 +199,20 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     while (job.antialiases && lanes < MOST_SHARING_LANES &&
            float(lanes * WIDE_GROUP) < job.across[0].radius && strips * lanes < ENOUGH_THREADS)
         lanes *= 2;
-    LaunchShape shape = {
+    const LaunchShape shape = {
         grid_covering(job.output.width, job.output.height, dim3(THREADS / lanes, ROWS)),
         dim3(lanes, THREADS / lanes)};
     if (!moments)
         return launch_overlapped<convert<TYPE>>(shape, stream, job);
-    shape.grid.y = cvis_min(int(shape.grid.y), cvis_div_up(MEASURING_BLOCKS, int(shape.grid.x)));
-    return launch_overlapped<add_moments<TYPE>>(shape, stream, job, moments);
+    return launch_overlapped<add_moments<TYPE>>(for_measuring(shape), stream, job, moments);
 }
 
 } // namespace
 
-CvisStatus convert_cuda(const ConvertJob *job, CvisStream stream)
+CvisStatus convert_cuda(const ConvertJob *job, Moments *moments, CvisStream stream)
 {
-    WITH_CONSTANT_TYPE(job->input.type, return run<TYPE>(*job, nullptr, stream))
-    return CVIS_OK;
-}
-
-CvisStatus add_moments_cuda(const ConvertJob *job, Moments moments[3], CvisStream stream)
-{
+    if (is_aligned_job(job, moments))
+        return convert_aligned_cuda(job, moments, stream);
     WITH_CONSTANT_TYPE(job->input.type, return run<TYPE>(*job, moments, stream))
     return CVIS_OK;
 }

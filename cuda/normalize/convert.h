@@ -32,6 +32,7 @@ typedef struct {
     Decoding decoding;
     int colors; /* that are mapped: 1 or 3 */
     bool zero_is_invalid, clamps, paints, reads_alpha;
+    bool reverses; /* the strip holds blue first */
     bool blanks; /* invalid pixels become 0 again, as they do in integers by themselves */
 } Steps;
 
@@ -56,17 +57,13 @@ typedef struct {
     float pad[4]; /* alpha, and the colours where they are painted */
 } ConvertJob;
 
-CVIS_INTERNAL void convert_cpu(const ConvertJob *job);
-CVIS_INTERNAL CvisStatus convert_cuda(const ConvertJob *job, CvisStream stream);
+/* With `moments` these add to those of each colour, and write no output. */
+CVIS_INTERNAL void convert_cpu(const ConvertJob *job, Moments *moments);
+CVIS_INTERNAL CvisStatus convert_cuda(const ConvertJob *job, Moments *moments, CvisStream stream);
 
-/* convert_cuda() for a job that keeps the size and has aligned rows, which is faster. */
-CVIS_INTERNAL bool is_aligned_job(const ConvertJob *job);
-CVIS_INTERNAL CvisStatus convert_aligned_cuda(const ConvertJob *job, CvisStream stream);
-
-/* These add to the moments of each colour, and write no output. */
-CVIS_INTERNAL void add_moments_cpu(const ConvertJob *job, Moments moments[3]);
-CVIS_INTERNAL CvisStatus add_moments_cuda(const ConvertJob *job, Moments moments[3],
-                                          CvisStream stream);
+/* A faster convert_cuda(), for most jobs that keep the size and have aligned rows. */
+CVIS_INTERNAL bool is_aligned_job(const ConvertJob *job, bool measures);
+CVIS_INTERNAL CvisStatus convert_aligned_cuda(const ConvertJob *job, Moments *moments, CvisStream stream);
 
 CVIS_INLINE Decoding decoding_between(CvisColorModel from, CvisColorModel to)
 {
@@ -161,10 +158,10 @@ CVIS_INLINE void map_strip(const ConvertJob *job, Steps steps, const uint32_t *s
                            int count)
 {
     const float origin = steps.decoding >= DECODE_YUV_TO_GRAY ? 0 : line_for(job, 0).origin;
-    map_values(steps, line_for(job, 0), origin, strip->channel[0], count);
+    map_values(steps, line_for(job, steps.reverses ? 2 : 0), origin, strip->channel[0], count);
     if (steps.colors == 3) {
         map_values(steps, line_for(job, 1), origin, strip->channel[1], count);
-        map_values(steps, line_for(job, 2), origin, strip->channel[2], count);
+        map_values(steps, line_for(job, steps.reverses ? 0 : 2), origin, strip->channel[2], count);
     } else if (steps.paints) {
         paint_strip(job, stops, strip, count);
     }
@@ -197,11 +194,11 @@ CVIS_INLINE void clip_for_yuv(Steps steps, Strip *strip, int count)
                 strip->channel[channel][at] = saturate_unit(strip->channel[channel][at]);
 }
 
-CVIS_INLINE void add_strip_moments(const ConvertJob *job, const Strip *strip, int count,
+CVIS_INLINE void add_strip_moments(Steps steps, const Strip *strip, int count,
                                    Extent kept, Moments moments[3])
 {
     FOR_EACH (channel, 3) {
-        if (channel >= job->steps.colors)
+        if (channel >= steps.colors)
             break;
         int valid = 0;
         FOR_EACH (at, count) {

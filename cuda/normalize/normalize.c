@@ -245,7 +245,7 @@ static void measure_on_cpu(const RangeJob *range, const ConvertJob *job)
         find_range_cpu(range);
     if (!measures_moments(&range->recipe))
         return;
-    add_moments_cpu(job, range->measurements->moments);
+    convert_cpu(job, range->measurements->moments);
     for (int channel = 0; channel < 3; channel++)
         settle_line(range, range->measurements->smoothed, channel);
 }
@@ -256,7 +256,7 @@ static CvisStatus measure_on_gpu(const RangeJob *range, const ConvertJob *job, C
         CVIS_TRY(find_range_cuda(range, stream));
     if (!measures_moments(&range->recipe))
         return CVIS_OK;
-    CVIS_TRY(add_moments_cuda(job, range->measurements->moments, stream));
+    CVIS_TRY(convert_cuda(job, range->measurements->moments, stream));
     return settle_lines_cuda(range, stream);
 }
 
@@ -321,7 +321,7 @@ CvisStatus cvis_normalize(CvisNormalizer *normalizer, const CvisNormalizeParams 
         CVIS_TRY(plan_lines(&recipe, &job, levels));
     }
     if (job.input.memory == CVIS_MEMORY_CUDA)
-        return (is_aligned_job(&job) ? convert_aligned_cuda : convert_cuda)(&job, stream);
-    convert_cpu(&job);
+        return convert_cuda(&job, NULL, stream);
+    convert_cpu(&job, NULL);
     return CVIS_OK;
 }

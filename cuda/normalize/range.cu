@@ -1,8 +1,9 @@
 /* One launch does all passes, each in a layer of the grid. A layer's blocks stride over the frame,
- * 16 bytes to a thread, count in shared memory, and add their counts to the frame's. Those of the
- * next layer load their first pixels meanwhile, and then each works out from the counts what to
- * look for. Minimum and maximum take one pass for any type. Up to 4K the frame stays in the L2
- * cache, and the time is mostly the latency from a pass to the next. */
+ * 16 bytes to a thread, count in shared memory, and add their counts to the frame's. Each block of
+ * the next layer works out from those what to look for, and the very first block stays to draw the
+ * conclusion. Minimum and maximum take one pass for any type. For 16 bits the first pass also
+ * counts what the second would have in the frame before, which in video is seldom a wrong guess.
+ * Up to 4K the time is mostly the latency from a pass to the next. */
 #include "core/overlap.cuh"
 #include "normalize/range.h"
 #include <cstdlib>
@@ -11,7 +12,8 @@ namespace
 {
 
 constexpr int THREADS = 512;
-constexpr int MOST_BLOCKS = 128; /* of a pass */
+constexpr int MOST_BLOCKS = 256; /* of a pass */
+constexpr int GUESSED = 2;       /* which of the frame's bins hold the guess */
 constexpr int DEPTH = 4;         /* loads in flight for each thread */
 constexpr unsigned ALL_LANES = ~0U;
 
@@ -43,9 +45,8 @@ __device__ Chunk load_chunk(const RangeJob &job, const SurfacePlane &plane, unsi
     return chunk;
 }
 
-/* Calls `prepare()` once, while the first loads are under way, and then `visit(key)`. */
-template <CvisSampleType TYPE, typename Prepare, typename Visit>
-__device__ void visit_keys(const RangeJob &job, Prepare prepare, Visit visit)
+template <CvisSampleType TYPE, typename Visit>
+__device__ void visit_keys(const RangeJob &job, Visit visit)
 {
     constexpr int BYTES = SAMPLE_BYTES(TYPE);
     const SurfacePlane &plane = job.input.plane[blockIdx.y];
@@ -65,8 +66,6 @@ __device__ void visit_keys(const RangeJob &job, Prepare prepare, Visit visit)
         for (int step = 0; step < DEPTH; step++)
             chunks[step] = load_chunk<BYTES>(
                 job, plane, start + step * stride + blockIdx.x * THREADS + threadIdx.x, row_chunks);
-        if (start == 0)
-            prepare();
 #pragma unroll
         for (const Chunk &chunk : chunks) {
             if (chunk.counted == (1U << 16 / BYTES) - 1 && !job.zero_is_invalid)
@@ -92,7 +91,7 @@ __device__ void finish_pass(Measurements *measurements, int pass)
 #endif
 }
 
-/* For one warp. Blocks start in order, so those that it waits for are running. */
+/* For one warp. Blocks start in order, and only one waits for later ones, so all get their turn. */
 __device__ void await_pass(const Measurements *measurements, int pass)
 {
     const uint32_t *done = &measurements->blocks_done[pass];
@@ -106,10 +105,10 @@ __device__ void await_pass(const Measurements *measurements, int pass)
     }
 }
 
-/* The first block of the layer after the last pass draws the conclusion, with one warp. */
+/* One warp outlasts its block. */
 __device__ bool concludes()
 {
-    return blockIdx.x == 0 && blockIdx.y == 0 && threadIdx.x < 32;
+    return (blockIdx.x | blockIdx.y | blockIdx.z) == 0 && threadIdx.x < 32;
 }
 
 __device__ void conclude(CvisSampleType type, const RangeJob &job, Range last, uint32_t low,
@@ -119,8 +118,7 @@ __device__ void conclude(CvisSampleType type, const RangeJob &job, Range last, u
     __syncwarp();
     if (threadIdx.x == 0)
         job.measurements->smoothed = smoothed;
-    if (threadIdx.x < MOST_PASSES)
-        job.measurements->blocks_done[threadIdx.x] = 0;
+    
     if (threadIdx.x < 3 && !measures_moments(&job.recipe))
         settle_line(&job, smoothed, int(threadIdx.x));
 }
@@ -147,23 +145,12 @@ __global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constan
     let_next_kernel_start();
 
     Measurements *measurements = job.measurements;
+    const Range last = measurements->smoothed;
     const unsigned end = threadIdx.x % 2;
-    if (blockIdx.z > 0) {
-        if (!concludes())
-            return;
-        const Range last = measurements->smoothed;
-        await_pass(measurements, 0);
-        const uint32_t found = threadIdx.x < 2 ? atomicExch(&measurements->extremes[end], 0U) : 0;
-        conclude(TYPE, job, last, ~__shfl_sync(ALL_LANES, found, 0),
-                 __shfl_sync(ALL_LANES, found, 1));
-        return;
-    }
     uint32_t low = ~0U;
     uint32_t high = 0;
-    visit_keys<TYPE>(
-        job, [] {},
-        [&](uint32_t key) {
-            low = min(low, key);
+    visit_keys<TYPE>(job, [&](uint32_t key) {
+        low = min(low, key);
             high = max(high, key);
         });
     const uint32_t of_warp[] = {warp_maximum(~low), warp_maximum(high)};
@@ -173,49 +160,88 @@ __global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constan
     if (threadIdx.x < 2)
         atomicMax(&measurements->extremes[end], extremes[end]);
     finish_pass(measurements, 0);
+    if (!concludes())
+        return;
+    await_pass(measurements, 0);
+    const uint32_t found = threadIdx.x < 2 ? atomicExch(&measurements->extremes[end], 0U) : 0;
+    conclude(TYPE, job, last, ~__shfl_sync(ALL_LANES, found, 0), __shfl_sync(ALL_LANES, found, 1));
+    measurements->blocks_done[0] = 0;
 }
 
-/* For one warp: takes both searches through the first `passes`, as each of those ends. */
-__device__ void follow_passes(const RangeJob &job, int passes, Search searches[2])
+/* For one warp: takes both searches a byte further by the counts of a pass. */
+__device__ void follow_counts(const RangeJob &job, int pass, Search searches[2])
 {
-    constexpr int SHARE = BINS / 16;
+    constexpr size_t SHARE = BINS / 16;
     const int end = int(threadIdx.x / 16);
     const int lane = int(threadIdx.x % 16);
+    /* Searches that agree so far share the first bins. */
+    const int counted_in = searches[0].key == searches[1].key ? 0 : end;
+    const auto *counts =
+        reinterpret_cast<const uint4 *>(&job.measurements->bins[pass][counted_in][lane * SHARE]);
+    alignas(uint4) uint32_t bins[SHARE];
+    FOR_EACH (index, int{SHARE / 4})
+        reinterpret_cast<uint4 *>(bins)[index] = __ldcg(counts + index);
+    uint32_t own = 0;
+    for (const uint32_t count : bins)
+        own += count;
+    uint32_t so_far = own;
+    for (int distance = 1; distance < 16; distance *= 2) {
+        const uint32_t earlier = __shfl_up_sync(ALL_LANES, so_far, distance, 16);
+        so_far += lane >= distance ? earlier : 0;
+    }
+    const uint32_t all = __shfl_sync(ALL_LANES, so_far, 15, 16);
+    const Search from = pass > 0 ? searches[end] : Search{0, rank_of(job.fractions[end], all)};
+    __syncwarp();
+    descend(from, bins, int(lane * SHARE), SHARE, so_far - own, &searches[end]);
+    __syncwarp();
+}
+
+template <CvisSampleType TYPE>
+constexpr bool GUESSES = SAMPLE_BYTES(TYPE) == 2;
+
+/* Whether the searches, after the first pass, are where the guess has counted. */
+template <CvisSampleType TYPE>
+__device__ bool is_guessed(const Search searches[2], const uint32_t guesses[2])
+{
+    return GUESSES<TYPE> && searches[0].key == guesses[0] && searches[1].key == guesses[1];
+}
+
+/* For one warp: follows the first `passes`, as each of those ends. */
+template <CvisSampleType TYPE>
+__device__ void follow_passes(const RangeJob &job, int passes, const uint32_t guesses[2],
+                              Search searches[2])
+{
 #pragma unroll 1
     for (int pass = 0; pass < passes; pass++) {
-        /* Searches that agree so far share the first bins. */
-        const int counted_in = searches[0].key == searches[1].key ? 0 : end;
-        await_pass(job.measurements, pass);
-        alignas(uint4) uint32_t bins[SHARE];
-        const auto *counts = reinterpret_cast<const uint4 *>(
-            &job.measurements->bins[pass][counted_in][lane * SHARE]);
-#pragma unroll
-        for (int index = 0; index < SHARE / 4; index++)
-            reinterpret_cast<uint4 *>(bins)[index] = __ldcg(counts + index);
-        uint32_t own = 0;
-        for (const uint32_t count : bins)
-            own += count;
-        uint32_t so_far = own;
-        for (int distance = 1; distance < 16; distance *= 2) {
-            const uint32_t earlier = __shfl_up_sync(ALL_LANES, so_far, distance, 16);
-            so_far += lane >= distance ? earlier : 0;
-        }
-        const uint32_t all = __shfl_sync(ALL_LANES, so_far, 15, 16);
-        const Search from = pass > 0 ? searches[end] : Search{0, rank_of(job.fractions[end], all)};
-        __syncwarp();
-        descend(from, bins, lane * SHARE, SHARE, so_far - own, &searches[end]);
-        __syncwarp();
+        const bool guessed = pass == 1 && is_guessed<TYPE>(searches, guesses);
+        if (!guessed)
+            await_pass(job.measurements, pass);
+        follow_counts(job, guessed ? GUESSED : pass, searches);
     }
+}
+
+/* Counts the last byte of `key` if the others are one of the two prefixes. A branch would cost more
+ * than counting the rest in a spare bin. */
+__device__ void count_if_wanted(uint32_t key, uint32_t low, uint32_t high, uint32_t *bins)
+{
+    const uint32_t in_low = key - low * BINS;
+    atomicAdd(&bins[in_low < BINS ? in_low : BINS + min(key - high * BINS, uint32_t{BINS})], 1U);
+}
+
+__device__ void add_to_frame(const uint32_t *bins, uint32_t frame_bins[2][BINS])
+{
+    static_assert(THREADS == 2 * BINS);
+    if (bins[threadIdx.x])
+        atomicAdd(&frame_bins[threadIdx.x / BINS][threadIdx.x % BINS], bins[threadIdx.x]);
 }
 
 template <CvisSampleType TYPE>
 __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_constant__ RangeJob job)
 {
     constexpr int PASSES = SAMPLE_BYTES(TYPE);
-    static_assert(THREADS == 2 * BINS);
-    __shared__ uint32_t bins[2 * BINS + 1];
+    __shared__ uint32_t bins[2][2 * BINS + 1]; /* the pass's, and the guess's */
     __shared__ Search searches[2];
-    bins[threadIdx.x] = 0;
+    bins[0][threadIdx.x] = bins[1][threadIdx.x] = 0;
     if (threadIdx.x < 2)
         searches[threadIdx.x] = {};
     __syncthreads();
@@ -223,43 +249,41 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
     let_next_kernel_start();
 
     Measurements *measurements = job.measurements;
+    const Range last = measurements->smoothed;
+    const uint32_t guesses[] = {measurements->guesses[0], measurements->guesses[1]};
     const int pass = int(blockIdx.z);
-    if (pass == PASSES) {
-        if (!concludes())
-            return;
-        const Range last = measurements->smoothed;
-        follow_passes(job, PASSES, searches);
-        for (unsigned index = threadIdx.x; index < PASSES * 2 * BINS / 4; index += 32)
-            reinterpret_cast<uint4 *>(measurements->bins)[index] = {};
-        conclude(TYPE, job, last, searches[0].key, searches[1].key);
-        return;
-    }
-    const int shift = 8 * (PASSES - 1 - pass);
     if (pass == 0) {
-        visit_keys<TYPE>(
-            job, [] {}, [&](uint32_t key) { atomicAdd(&bins[key >> 8 * (PASSES - 1)], 1U); });
-    } else if constexpr (PASSES > 1) {
-        uint32_t starts[2];
-        const auto learn_prefixes = [&] {
-            if (threadIdx.x < 32)
-                follow_passes(job, pass, searches);
-            __syncthreads();
-            starts[0] = searches[0].key * BINS;
-            starts[1] = searches[1].key * BINS;
-        };
-        visit_keys<TYPE>(job, learn_prefixes, [&](uint32_t key) {
-            /* A branch would cost more than counting the others in a spare bin. */
-            const uint32_t leading = PASSES == 2 ? key : key >> shift;
-            const uint32_t low = leading - starts[0];
-            atomicAdd(&bins[low < BINS ? low : BINS + min(leading - starts[1], uint32_t{BINS})],
-                      1U);
+        visit_keys<TYPE>(job, [&](uint32_t key) {
+            atomicAdd(&bins[0][key >> 8 * (PASSES - 1)], 1U);
+            if (GUESSES<TYPE>)
+                count_if_wanted(key, guesses[0], guesses[1], bins[1]);
         });
+    } else if constexpr (PASSES > 1) {
+        if (threadIdx.x < 32)
+            follow_passes<TYPE>(job, pass, guesses, searches);
+        __syncthreads();
+        const uint32_t low = searches[0].key;
+        const uint32_t high = searches[1].key;
+        if (!is_guessed<TYPE>(searches, guesses))
+            visit_keys<TYPE>(job, [&](uint32_t key) {
+                count_if_wanted(key >> 8 * (PASSES - 1 - pass), low, high, bins[0]);
+            });
     }
     __syncthreads();
-    if (bins[threadIdx.x])
-        atomicAdd(&measurements->bins[pass][threadIdx.x / BINS][threadIdx.x % BINS],
-                  bins[threadIdx.x]);
+    add_to_frame(bins[0], measurements->bins[pass]);
+    add_to_frame(bins[1], measurements->bins[GUESSED]);
     finish_pass(measurements, pass);
+    if (!concludes())
+        return;
+
+    follow_passes<TYPE>(job, PASSES, guesses, searches);
+    conclude(TYPE, job, last, searches[0].key, searches[1].key);
+    await_pass(measurements, PASSES - 1);
+    __syncwarp();
+    for (unsigned index = threadIdx.x; index < sizeof measurements->bins / sizeof(uint4); index += 32)
+        reinterpret_cast<uint4 *>(measurements->bins)[index] = {};
+    measurements->blocks_done[threadIdx.x % MOST_PASSES] = 0;
+    measurements->guesses[threadIdx.x % 2] = searches[threadIdx.x % 2].key / BINS;
 }
 
 __global__ void settle_lines(const __grid_constant__ RangeJob job)
@@ -274,13 +298,12 @@ CvisStatus find_range(const RangeJob &job, CvisStream stream)
 {
     constexpr int BYTES = SAMPLE_BYTES(TYPE);
     const int chunks = cvis_div_up(job.row_samples * BYTES, 16) * job.input.height;
-    const int blocks = cvis_min(cvis_div_up(chunks, THREADS),
-                                (getenv("NB") ? atoi(getenv("NB")) : MOST_BLOCKS) / job.planes);
+    /* The fewer blocks end a pass, the sooner; but a thread should not go round many times. */
+    const int most = chunks * job.planes <= MOST_BLOCKS / 2 * THREADS * DEPTH ? MOST_BLOCKS / 2 : MOST_BLOCKS;
+    const dim3 layer(cvis_min(cvis_div_up(chunks, THREADS), most / job.planes), job.planes);
     if (job.fractions[0] == 0 && job.fractions[1] == 1)
-        return launch_overlapped<find_extremes<TYPE>>({dim3(blocks, job.planes, 2), THREADS},
-                                                      stream, job);
-    return launch_overlapped<find_percentiles<TYPE>>({dim3(blocks, job.planes, BYTES + 1), THREADS},
-                                                     stream, job);
+        return launch_overlapped<find_extremes<TYPE>>({layer, THREADS}, stream, job);
+    return launch_overlapped<find_percentiles<TYPE>>({dim3(layer.x, layer.y, BYTES), THREADS}, stream, job);
 }
 
 } // namespace

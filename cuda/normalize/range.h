@@ -17,9 +17,11 @@ typedef struct {
 
 /* What a normalizer keeps, in its memory. The counts and sums are zero between frames. */
 typedef struct {
-    uint32_t bins[MOST_PASSES][2][BINS]; /* for the low end and the high */
+    /* For each pass, the low end's and the high's; then those of a guess at the second pass. */
+    uint32_t bins[MOST_PASSES][2][BINS];
     uint32_t extremes[2];                /* the largest inverted key, and the largest key */
     uint32_t blocks_done[MOST_PASSES];
+    uint32_t guesses[2]; /* the first bytes of the last frame's keys */
     Moments moments[3];
     Range smoothed; /* empty until a frame has had a range */
     Line lines[3];
@@ -91,7 +93,7 @@ CVIS_INLINE double level_of_key(CvisSampleType type, const RangeJob *job, uint32
 /* Of the sample nearest to a percentile, among `count`. */
 CVIS_INLINE uint32_t rank_of(double fraction, uint32_t count)
 {
-    return count ? (uint32_t)(fraction * (count - 1) + 0.5) : 0;
+    return count ? (uint32_t)llround(fraction * (count - 1)) : 0;
 }
 
 /* Follows one search into the bin that holds its rank, if that is among the `count` from `first`.

@@ -53,6 +53,7 @@ typedef struct {
     double values[3]; /* red, green, blue, whatever their order in memory */
 } CvisChannelValues;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which they apply */
 typedef struct {
     /* Either range may be reversed. An infinite end, the default, stands for the format's own: 0
      * and 1 for floats. Integers are rounded, and clamped to what their type holds. */

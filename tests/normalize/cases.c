@@ -202,6 +202,27 @@ static void test_range_over_time(CvisMemory memory)
     assert_range(normalize_in(memory, normalizer, &params, &input, &output, 0), 9000, 9063);
 }
 
+/* The GPU starts from where the frame before had its range, which must not show. */
+static void test_range_of_each_frame(CvisMemory memory)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_auto(Frame) input = image_frame(CVIS_FORMAT_GRAY16, 200, 50);
+    g_auto(Frame) output = image_frame(CVIS_FORMAT_GRAY8, 200, 50);
+    g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
+    CvisNormalizeParams params = cvis_normalize_defaults();
+    params.auto_range = true;
+    params.smoothing = 0;
+    for (int round = 0; round < 30; round++) {
+        const int low = g_rand_int_range(random, 0, 400);
+        const int high = low + g_rand_int_range(random, 50, 300);
+        for (int at = 0; at < 200 * 50; at++)
+            ((uint16_t *)input.image.planes[0].data)[at] = g_rand_int_range(random, low, high);
+        double ends[2];
+        exact_percentiles(&params, &input, ends);
+        assert_range(normalize_in(memory, normalizer, &params, &input, &output, 0), ends[0], ends[1]);
+    }
+}
+
 static void test_range_of_valid_values(CvisMemory memory)
 {
     for (int round = 0; round < 4; round++) {
@@ -280,6 +301,7 @@ int main(int argc, char **argv)
     add_test_in_each_memory("/normalize/channels-in-bgr-order", test_channels_in_bgr_order);
     add_test_in_each_memory("/normalize/box-maps-back", test_box_maps_back);
     add_test_in_each_memory("/normalize/range-over-time", test_range_over_time);
+    add_test_in_each_memory("/normalize/range-of-each-frame", test_range_of_each_frame);
     add_test_in_each_memory("/normalize/range-of-valid-values", test_range_of_valid_values);
     add_test_in_each_memory("/normalize/flat-frame", test_flat_frame_is_not_amplified);
     g_test_add_func("/normalize/errors", test_errors);
