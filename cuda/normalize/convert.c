@@ -122,7 +122,7 @@ static void add_moments(const ConvertJob *job, Moments moments[3])
             const Extent kept = read_strip(job, x, y, count, &strip);
             add_strip_moments(job->steps, &strip, count, kept, row);
         }
-#pragma omp critical(cvis_moments)
+#pragma omp critical
         for (int channel = 0; channel < 3; channel++) {
             moments[channel].count += row[channel].count;
             moments[channel].sum += row[channel].sum;

@@ -44,18 +44,20 @@ __device__ __forceinline__ void read_wide(const ConvertJob &job, int x, const in
 {
     const int channels = job.reads_color ? 3 + job.steps.reads_alpha : 1;
 #pragma unroll 1
-    for (int index = 0; index < channels * ROWS; index++) {
+    for (int index = channels * ROWS - 1; index >= 0; index--) {
         const float value =
             blend_together<TYPE>(job, index / ROWS, x, index % ROWS ? rows[1] : rows[0]);
-        FOR_EACH (place, 4 * ROWS)
-            if (place == index)
-                strip->channel[place / ROWS][place % ROWS] = value;
+        /* Shifted in, as registers cannot be indexed. */
+#pragma unroll
+        for (int place = 4 * ROWS - 1; place > 0; place--)
+            strip->channel[place / ROWS][place % ROWS] = strip->channel[(place - 1) / ROWS][(place - 1) % ROWS];
+        strip->channel[0][0] = value;
     }
 }
 
 /* Returns the part of the strip that is not a bar. Pixels past an edge repeat the last, as an odd
  * size's last chroma sample needs. */
-template <CvisSampleType TYPE>
+template <CvisSampleType TYPE, bool WIDE>
 __device__ __forceinline__ Extent read_strip(const ConvertJob &job, int y, Strip *strip)
 {
     const int x = min(thread_column(), job.output.width - 1);
@@ -80,8 +82,8 @@ __device__ __forceinline__ Extent read_strip(const ConvertJob &job, int y, Strip
             read(ALPHA);
     };
     const Surface *input = &job.input;
-    if (job.antialiases)
-        read_wide<TYPE>(job, x, rows, strip);
+        if (WIDE && job.antialiases)
+ read_wide<TYPE>(job, x, rows, strip);
     else if (job.resizes || input->model == CVIS_MODEL_YUV)
         read_channels([&](int channel, int row) {
             return blend_linear(TYPE, input, channel, taps_at(&job.across[grid_of(channel)], x),
@@ -142,8 +144,9 @@ __device__ __forceinline__ void subsample_chroma(const Surface &output, Strip *s
         means[0] = (means[0] + means[1]) / 2;
 }
 
-template <CvisSampleType INPUT_TYPE>
-__global__ __launch_bounds__(THREADS, 10) void convert(const __grid_constant__ ConvertJob job)
+/* The wide filter has kernels of its own, since it needs more registers. */
+template <CvisSampleType INPUT_TYPE, bool WIDE>
+__global__ __launch_bounds__(THREADS, WIDE ? 8 : 10) void convert(const __grid_constant__ ConvertJob job)
 {
     __shared__ uint32_t stops[COLORMAP_STOPS];
     if (job.steps.paints)
@@ -154,7 +157,7 @@ __global__ __launch_bounds__(THREADS, 10) void convert(const __grid_constant__ C
     const Surface &output = job.output;
     const int y = int(blockIdx.y) * ROWS;
     Strip strip = {};
-    const Extent kept = read_strip<INPUT_TYPE>(job, y, &strip);
+    const Extent kept = read_strip<INPUT_TYPE, WIDE>(job, y, &strip);
     if (kept.begin < kept.end)
         map_strip(&job, job.steps, stops, &strip, ROWS);
     if (kept.begin > 0 || kept.end < ROWS)
@@ -171,7 +174,7 @@ __global__ __launch_bounds__(THREADS, 10) void convert(const __grid_constant__ C
 }
 
 template <CvisSampleType INPUT_TYPE>
-__global__ __launch_bounds__(THREADS, 8) void add_moments(const __grid_constant__ ConvertJob job,
+__global__ __launch_bounds__(THREADS, 6) void add_moments(const __grid_constant__ ConvertJob job,
                                                        Moments *moments)
 {
     
@@ -181,7 +184,7 @@ __global__ __launch_bounds__(THREADS, 8) void add_moments(const __grid_constant_
     Moments own[3] = {};
     for (int y = int(blockIdx.y) * ROWS; y < job.output.height; y += int(gridDim.y) * ROWS) {
         Strip strip = {};
-        Extent kept = read_strip<INPUT_TYPE>(job, y, &strip);
+        Extent kept = read_strip<INPUT_TYPE, true>(job, y, &strip);
         kept.end = min(kept.end, job.output.height - y);
         if (threadIdx.x == 0 && thread_column() < job.output.width)
             add_strip_moments(job.steps, &strip, ROWS, kept, own);
@@ -202,9 +205,10 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     const LaunchShape shape = {
         grid_covering(job.output.width, job.output.height, dim3(THREADS / lanes, ROWS)),
         dim3(lanes, THREADS / lanes)};
-    if (!moments)
-        return launch_overlapped<convert<TYPE>>(shape, stream, job);
-    return launch_overlapped<add_moments<TYPE>>(for_measuring(shape), stream, job, moments);
+    if (moments)
+        return launch_overlapped<add_moments<TYPE>>(for_measuring(shape), stream, job, moments);
+    return job.antialiases ? launch_overlapped<convert<TYPE, true>>(shape, stream, job)
+                           : launch_overlapped<convert<TYPE, false>>(shape, stream, job);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 /* One launch does all passes, each in a layer of the grid. A layer's blocks stride over the frame,
  * 16 bytes to a thread, count in shared memory, and add their counts to the frame's. Each block of
- * the next layer works out from those what to look for, and the very first block stays to draw the
+ * the next layer works out from those what to look for, and the very last block stays to draw the
  * conclusion. Minimum and maximum take one pass for any type. For 16 bits the first pass also
  * counts what the second would have in the frame before, which in video is seldom a wrong guess.
  * Up to 4K the time is mostly the latency from a pass to the next. */
@@ -80,7 +80,7 @@ __device__ void visit_keys(const RangeJob &job, Visit visit)
 __device__ void finish_pass(Measurements *measurements, int pass)
 {
     __syncthreads();
-    if (threadIdx.x != 0)
+    if (threadIdx.x != THREADS - 1)
         return;
     uint32_t *done = &measurements->blocks_done[pass];
 #if __CUDA_ARCH__ >= 900 /* the portable fence orders more, and takes longer */
@@ -91,7 +91,7 @@ __device__ void finish_pass(Measurements *measurements, int pass)
 #endif
 }
 
-/* For one warp. Blocks start in order, and only one waits for later ones, so all get their turn. */
+/* For one warp. Blocks start in order, so those that it waits for are running. */
 __device__ void await_pass(const Measurements *measurements, int pass)
 {
     const uint32_t *done = &measurements->blocks_done[pass];
@@ -99,6 +99,7 @@ __device__ void await_pass(const Measurements *measurements, int pass)
 #if __CUDA_ARCH__ >= 900
         asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(blocks) : "l"(done) : "memory");
 #else
+        __nanosleep(20);
         blocks = *static_cast<const volatile uint32_t *>(done);
         __threadfence();
 #endif
@@ -108,7 +109,7 @@ __device__ void await_pass(const Measurements *measurements, int pass)
 /* One warp outlasts its block. */
 __device__ bool concludes()
 {
-    return (blockIdx.x | blockIdx.y | blockIdx.z) == 0 && threadIdx.x < 32;
+    return blockIdx.x == gridDim.x - 1 && blockIdx.y == gridDim.y - 1 && blockIdx.z == gridDim.z - 1 && threadIdx.x < 32;
 }
 
 __device__ void conclude(CvisSampleType type, const RangeJob &job, Range last, uint32_t low,
@@ -206,13 +207,13 @@ __device__ bool is_guessed(const Search searches[2], const uint32_t guesses[2])
     return GUESSES<TYPE> && searches[0].key == guesses[0] && searches[1].key == guesses[1];
 }
 
-/* For one warp: follows the first `passes`, as each of those ends. */
+/* For one warp: follows the passes from `first` to before `end`, as each is done. */
 template <CvisSampleType TYPE>
-__device__ void follow_passes(const RangeJob &job, int passes, const uint32_t guesses[2],
+__device__ void follow_passes(const RangeJob &job, int first, int end, const uint32_t guesses[2],
                               Search searches[2])
 {
 #pragma unroll 1
-    for (int pass = 0; pass < passes; pass++) {
+    for (int pass = first; pass < end; pass++) {
         const bool guessed = pass == 1 && is_guessed<TYPE>(searches, guesses);
         if (!guessed)
             await_pass(job.measurements, pass);
@@ -260,7 +261,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
         });
     } else if constexpr (PASSES > 1) {
         if (threadIdx.x < 32)
-            follow_passes<TYPE>(job, pass, guesses, searches);
+            follow_passes<TYPE>(job, 0, pass, guesses, searches);
         __syncthreads();
         const uint32_t low = searches[0].key;
         const uint32_t high = searches[1].key;
@@ -276,7 +277,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
     if (!concludes())
         return;
 
-    follow_passes<TYPE>(job, PASSES, guesses, searches);
+    follow_passes<TYPE>(job, pass, PASSES, guesses, searches);
     conclude(TYPE, job, last, searches[0].key, searches[1].key);
     await_pass(measurements, PASSES - 1);
     __syncwarp();
