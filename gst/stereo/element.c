@@ -206,6 +206,7 @@ static GstFlowReturn flush(GstAggregator *aggregator)
     gst_cvis_outlet_reset(&self->outlet);
     gst_cvis_matcher_restart(&self->matcher);
     gst_cvis_monitor_reset(&self->monitor, &self->matcher);
+    self->earliest_due = 0;
     self->sizes_differ_since = GST_CLOCK_TIME_NONE;
     self->ended = self->device.failed = false;
     return GST_FLOW_OK;

@@ -22,6 +22,7 @@ struct _GstCvisStereo {
     GstCvisOutlet outlet;
     GstCvisMonitor monitor;
     GstClockTime latency; /* for pairing */
+    GstClockTime earliest_due; /* a frame with no partner counts as no older than this */
     GstClockTime sizes_differ_since;
     guint32 eos_seqnum;
     bool ended; /* one eye has ended, and so has the output */

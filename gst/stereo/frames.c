@@ -1,10 +1,11 @@
 /* cudastereo's streaming thread: it takes frames off the pads as pairing decides, and sends each
  * pair through the matcher. */
 #include "stereo/element.h"
+#include "stereo/links.h"
 
 /* Two cameras never change their resolution at the same moment. */
 #define SIZE_CHANGE_PATIENCE (3 * GST_SECOND)
-#define LINK_PATIENCE_MICROSECONDS (5 * G_TIME_SPAN_SECOND)
+#define LINK_PATIENCE_MICROSECONDS G_TIME_SPAN_SECOND
 
 static GstCvisStereoPad *get_right_pad(GstCvisStereo *self)
 {
@@ -12,6 +13,11 @@ static GstCvisStereoPad *get_right_pad(GstCvisStereo *self)
     GstCvisStereoPad *pad = self->right ? gst_object_ref(self->right) : NULL;
     GST_OBJECT_UNLOCK(self);
     return pad;
+}
+
+static bool is_live(GstCvisStereo *self)
+{
+    return GST_CLOCK_TIME_IS_VALID(gst_aggregator_get_latency(&self->parent));
 }
 
 static void commit_settings(GstCvisStereo *self)
@@ -80,7 +86,7 @@ static void update_work_latency(GstCvisStereo *self)
     if (changes)
         self->work_latency = measured * 3 / 2;
     GST_OBJECT_UNLOCK(self);
-    if (changes && GST_CLOCK_TIME_IS_VALID(gst_aggregator_get_latency(&self->parent)))
+    if (changes && is_live(self))
         gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
 }
 
@@ -167,7 +173,7 @@ static bool update_latency(GstCvisStereo *self, const GstCvisStereoPad *right)
     if (self->latency + room >= needed && self->latency <= needed + 4 * room)
         return false;
     /* Latency also lengthens the pads' queues, without limit for frames that have no times. */
-    if (!GST_CLOCK_TIME_IS_VALID(gst_aggregator_get_latency(&self->parent)))
+    if (!is_live(self))
         return false;
     self->latency = needed;
     gst_aggregator_set_latency(&self->parent, needed, needed);
@@ -181,6 +187,11 @@ static void set_aside(GstCvisStereo *self, GstCvisStereoPad *pad)
     if (pad->held_count == GST_CVIS_MOST_HELD_FRAMES)
         drop(self, pad, GST_CLOCK_TIME_NONE);
     gst_cvis_stereo_pad_hold(pad);
+
+    /* After a hitch both cameras catch up in bursts, and one must not outrun the other. */
+    const GstClockTime next = gst_element_get_current_running_time(GST_ELEMENT(self)) + pad->cadence.period / 2;
+    const GstClockTime latency = gst_aggregator_get_latency(&self->parent);
+    self->earliest_due = next - MIN(latency, next);
 }
 
 /* Sets `stuck` if nothing more can be done until a frame comes. */
@@ -254,42 +265,29 @@ GstClockTime gst_cvis_stereo_get_next_time(GstAggregator *aggregator)
     }
     /* A held frame is due only once the other eye has something to pair it with. */
     const bool both = GST_CLOCK_TIME_IS_VALID(oldest[0]) && GST_CLOCK_TIME_IS_VALID(oldest[1]);
-    return both ? MIN(oldest[0], oldest[1]) : MIN(queued[0], queued[1]);
+    return both ? MIN(oldest[0], oldest[1]) : MAX(MIN(queued[0], queued[1]), self->earliest_due);
 }
 
 /* One stream */
 
-static int adds_pads_later(gconstpointer item, gconstpointer unused)
-{
-    const GList *templates = gst_element_get_pad_template_list(g_value_get_object(item));
-    for (; templates; templates = templates->next)
-        if (GST_PAD_TEMPLATE_PRESENCE(templates->data) == GST_PAD_SOMETIMES)
-            return 0;
-    return 1;
-}
-
-static bool links_may_be_pending(GstCvisStereo *self)
-{
-    g_autoptr(GstObject) bin = gst_object_get_parent(GST_OBJECT(self));
-    if (!GST_IS_BIN(bin))
-        return false;
-    g_auto(GValue) found = G_VALUE_INIT;
-    g_autoptr(GstIterator) siblings = gst_bin_iterate_elements(GST_BIN(bin));
-    return gst_iterator_find_custom(siblings, adds_pads_later, &found, NULL);
-}
-
-/* Behind a decodebin or a demuxer, sink_right is requested only when its stream appears, which may
- * be after the first left frame. Returns whether it came, or the wait was cut short. */
+/* Returns whether there is still hope of it. A live camera is not kept waiting for long. */
 static bool wait_for_right_pad(GstCvisStereo *self)
 {
     const gint64 end = g_get_monotonic_time() + LINK_PATIENCE_MICROSECONDS;
-    while (links_may_be_pending(self) && g_get_monotonic_time() < end) {
+    for (;; g_usleep(5 * G_TIME_SPAN_MILLISECOND)) {
+        const GstCvisLinks links = gst_cvis_links_to_come(GST_ELEMENT(self));
         g_autoptr(GstCvisStereoPad) right = get_right_pad(self);
         if (right || GST_PAD_IS_FLUSHING(self->parent.srcpad))
             return true;
-        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+        if (links == GST_CVIS_LINKS_EXPECTED) {
+            if (is_live(self))
+                drop(self, self->left, GST_CLOCK_TIME_NONE);
+            g_usleep(G_TIME_SPAN_MILLISECOND);
+            return true;
+        }
+        if (links == GST_CVIS_LINKS_SETTLED || g_get_monotonic_time() > end)
+            return false;
     }
-    return false;
 }
 
 static GstFlowReturn aggregate_one(GstCvisStereo *self)
@@ -298,8 +296,8 @@ static GstFlowReturn aggregate_one(GstCvisStereo *self)
     const GstCvisOffer offer = gst_cvis_stereo_pad_offer(self->left);
     if (offer.count == 0 && offer.final)
         return finish(self) ? GST_FLOW_EOS : GST_FLOW_ERROR;
-    if (offer.count == 0 ||
-        (!gst_cvis_is_packed(self->settings.layout, self->left->caps) && wait_for_right_pad(self)))
+    if (offer.count == 0 || (!gst_cvis_is_packed(self->settings.layout, self->left->caps) &&
+                             wait_for_right_pad(self)))
         return GST_FLOW_OK;
     return process(self, NULL);
 }

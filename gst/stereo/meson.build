@@ -1,6 +1,7 @@
 plugin_sources += files(
   'element.c',
   'frames.c',
+  'links.c',
   'matcher.c',
   'matching-properties.c',
   'monitor.c',

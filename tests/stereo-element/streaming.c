@@ -1,4 +1,4 @@
-/* cudastereo in a stream that is not live: stills, seeks, QoS, ends, and starting again. */
+/* cudastereo in a running pipeline: stills, seeks, QoS, ends, and starting again. */
 #include <gst/app/app.h>
 
 #include "stereo-element/eyes.h"
@@ -121,6 +121,44 @@ static void test_eyes_change_size_apart(Place place)
                       2);
 }
 
+/* Live frames that are long overdue, of which one camera's come first. */
+static void test_cameras_catch_up(void)
+{
+    g_autoptr(Rig) rig = rig_launch(PLACE_CPU, "cudastereo name=s disparities=16 ! appsink name=out sync=false wait-on-eos=false "
+        "appsrc name=left is-live=true format=time ! s.sink_left appsrc name=right is-live=true format=time ! s.sink_right");
+    gst_element_set_base_time(rig->element, 0);
+    g_auto(CvisImage) picture = wall_picture(WIDTH, HEIGHT, 0, 0);
+    for (int eye = 0; eye < 2; eye++) {
+        for (int frame = 0; frame < 20; frame++) {
+            GstCaps *caps = rig_caps(rig, &picture);
+            GstBuffer *buffer = rig_buffer(rig, &picture);
+            gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, 1, 1, NULL);
+            GST_BUFFER_PTS(buffer) = frame * GST_SECOND;
+            rig_push_buffer(rig, eye ? "right" : "left", caps, buffer);
+        }
+        g_usleep(50 * G_TIME_SPAN_MILLISECOND);
+    }
+    g_ptr_array_unref(eyes_finish(rig, GST_MESSAGE_WARNING));
+    g_assert_cmpint(count_to_the_end(rig), ==, 20);
+}
+
+/* The right pad does not exist until its decoder has had a frame. */
+static void test_right_stream_appears_late(void)
+{
+    g_autoptr(Rig) rig = rig_launch(PLACE_CPU, "cudastereo name=s disparities=16 ! appsink name=out sync=false "
+        "appsrc name=left is-live=true format=time ! s.sink_left appsrc name=right is-live=true format=time ! decodebin ! s.sink_right");
+    g_auto(CvisImage) picture = wall_picture(WIDTH, HEIGHT, 0, 0);
+    for (int frame = 0; frame < 40; frame++)
+        push_eye(rig, "left", &picture, frame * PERIOD);
+    g_autoptr(GstMessage) warning = rig_wait(rig, GST_MESSAGE_WARNING);
+    assert_warning(warning, "unpaired", "right camera sends none");
+    push_eye(rig, "right", &picture, 40 * PERIOD);
+    for (g_autoptr(GstPad) pad = NULL; !pad; g_usleep(1000))
+        pad = gst_element_get_static_pad(rig->element, "sink_right");
+    push_eye(rig, "left", &picture, 40 * PERIOD);
+    g_assert_cmpuint(pull_time(rig), ==, 40 * PERIOD);
+}
+
 static void test_starts_again(Place place)
 {
     g_autoptr(Rig) rig =
@@ -145,6 +183,8 @@ int main(int argc, char **argv)
     add_test_in_each_place("/cudastereo/eyes-change-size-apart", test_eyes_change_size_apart);
     add_test_in_each_place("/cudastereo/starts-again", test_starts_again);
     g_test_add_func("/cudastereo/pairs-by-running-time", test_pairs_by_running_time);
+    g_test_add_func("/cudastereo/cameras-catch-up", test_cameras_catch_up);
+    g_test_add_func("/cudastereo/right-stream-appears-late", test_right_stream_appears_late);
     g_test_add_func("/cudastereo/qos", test_qos);
     return g_test_run();
 }
