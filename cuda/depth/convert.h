@@ -70,7 +70,8 @@ CVIS_INLINE Match match_at(const Matches *matches, int x, int y)
     if (matches->right_seen.data) {
         const int partner = u - matches->min_disparity -
                             (disparity + CVIS_DISPARITY_SCALE / 2) / CVIS_DISPARITY_SCALE;
-        valid &= partner >= 0 && partner < length && byte_at(matches->right_seen, partner, v);
+        const int inside = cvis_clamp(partner, 0, length - 1);
+        valid &= byte_at(matches->right_seen, inside, v) != 0 && partner == inside;
     }
     const Match match = {valid ? disparity : 0, valid ? confidence : 0};
     return match;
@@ -98,9 +99,8 @@ CVIS_INLINE int steady(int disparity, uint32_t *history, bool has_history)
     return (updated + (1 << (HISTORY_FRACTION_BITS - 1))) >> HISTORY_FRACTION_BITS;
 }
 
-CVIS_INLINE void convert_pixel(const ConvertJob *job, int x, int y)
+CVIS_INLINE void convert_match(const ConvertJob *job, Match match, int x, int y)
 {
-    const Match match = match_at(&job->matches, x, y);
     int disparity = match.disparity;
     if (job->history.data)
         disparity = steady(disparity, (uint32_t *)cvis_row(job->history, y) + x, job->has_history);

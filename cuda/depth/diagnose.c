@@ -101,9 +101,12 @@ static bool find_camera_fault(const Evidence *evidence, bool faults[CVIS_FAULT_C
 
 /* Probes */
 
+/* An upright edge fits every row, and so says nothing. */
 static bool is_match(const Probe *probe)
 {
-    return probe->cost <= MOST_COST && probe->rival_cost >= probe->cost + LEAD;
+    return probe->cost <= MOST_COST && probe->rival_cost >= probe->cost + LEAD &&
+           cvis_min(probe->cost_above, probe->cost_below) >= probe->cost &&
+           probe->cost_above + probe->cost_below >= 2 * probe->cost + LEAD / 2;
 }
 
 /* In the picture's pixels. Near a match, the square of the cost is a parabola. */
@@ -112,8 +115,7 @@ static double drop_of(const Evidence *evidence, const Probe *probe)
     const double above = (double)probe->cost_above * probe->cost_above;
     const double below = (double)probe->cost_below * probe->cost_below;
     const double curvature = above + below - 2.0 * probe->cost * probe->cost;
-    const double fraction = curvature > 0 ? (above - below) / (2 * curvature) : 0;
-    return (probe->drop + fmax(-1, fmin(fraction, 1))) * evidence->shape.scale;
+    return (probe->drop + (above - below) / (2 * curvature)) * evidence->shape.scale;
 }
 
 static int compare_doubles(const void *first, const void *second)

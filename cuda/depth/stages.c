@@ -13,6 +13,11 @@
             element##_row(*job, width, y);                                                         \
     }
 
+CVIS_INLINE void convert_pixel(const ConvertJob *job, int x, int y)
+{
+    convert_match(job, match_at(&job->matches, x, y), x, y);
+}
+
 DEFINE_LOOP(convert_pixel, ConvertJob)
 DEFINE_LOOP(take_sample, SampleJob)
 DEFINE_LOOP(shrink, SurveyJob)

@@ -66,6 +66,8 @@ CVIS_INLINE int brightness_at(const Brightness *eye, int x, int y)
     const uint8_t *pixel = (const uint8_t *)cvis_row(eye->plane, y) + (size_t)x * eye->step;
     if (eye->wide)
         return *(const uint16_t *)pixel;
+    if (eye->offsets[0] == eye->offsets[2])
+        return pixel[eye->offsets[0]];
     return (pixel[eye->offsets[0]] + 2 * pixel[eye->offsets[1]] + pixel[eye->offsets[2]] + 2) / 4;
 }
 
