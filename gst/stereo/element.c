@@ -10,6 +10,7 @@
 
 #include "common/caps.h"
 #include "common/pool.h"
+#include "stereo/links.h"
 
 G_DEFINE_TYPE(GstCvisStereo, gst_cvis_stereo, GST_TYPE_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE(cudastereo, "cudastereo", GST_RANK_NONE, gst_cvis_stereo_get_type());
@@ -79,6 +80,14 @@ static void release_pad(GstElement *element, GstPad *pad)
 
 /* Events and queries */
 
+static void warn_if_left_is_unlinked(GstCvisStereo *self)
+{
+    if (!gst_pad_is_linked(GST_PAD(self->left)) &&
+        gst_cvis_links_to_come(GST_ELEMENT(self)) == GST_CVIS_LINKS_SETTLED)
+        gst_cvis_post_fault(GST_ELEMENT(self), "unpaired",
+                            g_strdup("Frames find no partner: nothing is linked to sink_left."));
+}
+
 static gboolean sink_event(GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
     GstCvisStereo *self = GST_CVIS_STEREO(aggregator);
@@ -86,6 +95,7 @@ static gboolean sink_event(GstAggregator *aggregator, GstAggregatorPad *pad, Gst
         GstCaps *caps = NULL;
         gst_event_parse_caps(event, &caps);
         gst_cvis_stereo_pad_set_caps(GST_CVIS_STEREO_PAD(pad), caps);
+        warn_if_left_is_unlinked(self);
         gst_event_unref(event);
         return TRUE;
     }
@@ -96,6 +106,8 @@ static gboolean sink_event(GstAggregator *aggregator, GstAggregatorPad *pad, Gst
 
 static gboolean src_event(GstAggregator *aggregator, GstEvent *event)
 {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_LATENCY)
+        gst_cvis_outlet_note_latency(&GST_CVIS_STEREO(aggregator)->outlet, event);
     if (GST_EVENT_TYPE(event) != GST_EVENT_QOS)
         return PARENT_CLASS->src_event(aggregator, event);
     /* It goes no further: two decoders would skip different frames, and leave none to pair. */
@@ -255,9 +267,10 @@ static void gst_cvis_stereo_class_init(GstCvisStereoClass *klass)
     gst_element_class_set_static_metadata(
         element_class, "CUDA stereo matcher", "Filter/Analyzer/Video/Hardware",
         "Finds disparity and depth in the pictures of two cameras", "cudavision");
-    gst_cvis_add_pad_template(element_class, "sink_left", GST_PAD_SINK, GST_PAD_ALWAYS,
-                              gst_cvis_stereo_pad_get_type(), GST_CVIS_VIDEO_CAPS);
+    /* A link that names no pad takes a free one, and else asks for the first template. */
     gst_cvis_add_pad_template(element_class, "sink_right", GST_PAD_SINK, GST_PAD_REQUEST,
+                              gst_cvis_stereo_pad_get_type(), GST_CVIS_VIDEO_CAPS);
+    gst_cvis_add_pad_template(element_class, "sink_left", GST_PAD_SINK, GST_PAD_ALWAYS,
                               gst_cvis_stereo_pad_get_type(), GST_CVIS_VIDEO_CAPS);
     gst_cvis_add_pad_template(
         element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_TYPE_AGGREGATOR_PAD,
@@ -285,6 +298,7 @@ static void gst_cvis_stereo_init(GstCvisStereo *self)
     self->matcher.settings = &self->settings;
     self->matcher.calibration = gst_cvis_calibration_new(self, calibration_changed);
     self->outlet.aggregator = &self->parent;
+    self->outlet.pipeline_latency = GST_CLOCK_TIME_NONE;
     self->left = new_pad(self, "sink_left");
     gst_element_add_pad(GST_ELEMENT(self), GST_PAD(self->left));
 }

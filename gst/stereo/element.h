@@ -21,7 +21,7 @@ struct _GstCvisStereo {
     GstCvisMatcher matcher;
     GstCvisOutlet outlet;
     GstCvisMonitor monitor;
-    GstClockTime latency; /* for pairing */
+    GstClockTime latency;      /* for pairing */
     GstClockTime earliest_due; /* a frame with no partner counts as no older than this */
     GstClockTime sizes_differ_since;
     guint32 eos_seqnum;

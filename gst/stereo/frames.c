@@ -49,6 +49,15 @@ static bool sizes_may_be_changing(GstCvisStereo *self, GstClockTime time)
            time - self->sizes_differ_since < SIZE_CHANGE_PATIENCE;
 }
 
+/* When a pair would be ready if it were matched now, in place of the live one behind it. */
+static GstClockTime ready_time(GstCvisStereo *self)
+{
+    if (!gst_aggregator_pad_has_buffer(&self->left->parent) || !is_live(self))
+        return 0;
+    const GstClockTime now = gst_element_get_current_running_time(GST_ELEMENT(self));
+    return GST_CLOCK_TIME_IS_VALID(now) ? now + self->monitor.frame_time : 0;
+}
+
 /* Leaves `output` NULL for a pair that is dropped. */
 static CvisStatus match(GstCvisStereo *self, const GstCvisStereoFrame pair[], GstBuffer **output)
 {
@@ -65,7 +74,8 @@ static CvisStatus match(GstCvisStereo *self, const GstCvisStereoFrame pair[], Gs
     }
     self->sizes_differ_since = GST_CLOCK_TIME_NONE;
 
-    const bool late = self->settings.qos && gst_cvis_outlet_skips(&self->outlet, left);
+    const bool late =
+        self->settings.qos && gst_cvis_outlet_skips(&self->outlet, left, ready_time(self));
     gst_cvis_monitor_pair(&self->monitor, left->time, right->buffer ? right->time : left->time,
                           late);
     if (late)
@@ -189,7 +199,8 @@ static void set_aside(GstCvisStereo *self, GstCvisStereoPad *pad)
     gst_cvis_stereo_pad_hold(pad);
 
     /* After a hitch both cameras catch up in bursts, and one must not outrun the other. */
-    const GstClockTime next = gst_element_get_current_running_time(GST_ELEMENT(self)) + pad->cadence.period / 2;
+    const GstClockTime next =
+        gst_element_get_current_running_time(GST_ELEMENT(self)) + pad->cadence.period / 2;
     const GstClockTime latency = gst_aggregator_get_latency(&self->parent);
     self->earliest_due = next - MIN(latency, next);
 }
@@ -296,8 +307,8 @@ static GstFlowReturn aggregate_one(GstCvisStereo *self)
     const GstCvisOffer offer = gst_cvis_stereo_pad_offer(self->left);
     if (offer.count == 0 && offer.final)
         return finish(self) ? GST_FLOW_EOS : GST_FLOW_ERROR;
-    if (offer.count == 0 || (!gst_cvis_is_packed(self->settings.layout, self->left->caps) &&
-                             wait_for_right_pad(self)))
+    if (offer.count == 0 ||
+        (!gst_cvis_is_packed(self->settings.layout, self->left->caps) && wait_for_right_pad(self)))
         return GST_FLOW_OK;
     return process(self, NULL);
 }

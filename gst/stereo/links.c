@@ -5,7 +5,8 @@ static void look_at_sibling(const GValue *item, gpointer data)
     GstCvisLinks *links = data;
     GstElement *sibling = g_value_get_object(item);
     GST_OBJECT_LOCK(sibling);
-    const GstCvisLinks its = sibling->numsrcpads ? GST_CVIS_LINKS_POSSIBLE : GST_CVIS_LINKS_EXPECTED;
+    const GstCvisLinks its =
+        sibling->numsrcpads ? GST_CVIS_LINKS_POSSIBLE : GST_CVIS_LINKS_EXPECTED;
     GST_OBJECT_UNLOCK(sibling);
     for (const GList *each = gst_element_get_pad_template_list(sibling); each; each = each->next)
         if (GST_PAD_TEMPLATE_PRESENCE(each->data) == GST_PAD_SOMETIMES)

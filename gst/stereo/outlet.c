@@ -78,10 +78,19 @@ void gst_cvis_outlet_note_qos(GstCvisOutlet *outlet, GstEvent *event)
     GST_OBJECT_UNLOCK(outlet->aggregator);
 }
 
-bool gst_cvis_outlet_skips(GstCvisOutlet *outlet, const GstCvisStereoFrame *left)
+void gst_cvis_outlet_note_latency(GstCvisOutlet *outlet, GstEvent *event)
 {
     GST_OBJECT_LOCK(outlet->aggregator);
-    const GstClockTime earliest = outlet->earliest;
+    gst_event_parse_latency(event, &outlet->pipeline_latency);
+    GST_OBJECT_UNLOCK(outlet->aggregator);
+}
+
+bool gst_cvis_outlet_skips(GstCvisOutlet *outlet, const GstCvisStereoFrame *left,
+                           GstClockTime ready)
+{
+    GST_OBJECT_LOCK(outlet->aggregator);
+    const GstClockTime earliest =
+        MAX(outlet->earliest, ready - MIN(ready, outlet->pipeline_latency));
     const double proportion = outlet->proportion;
     GST_OBJECT_UNLOCK(outlet->aggregator);
     if (!GST_CLOCK_TIME_IS_VALID(earliest) || left->time >= earliest)

@@ -12,7 +12,7 @@ typedef struct {
     guint64 pushed, skipped;
 
     /* Under the object lock. */
-    GstClockTime earliest;
+    GstClockTime earliest, pipeline_latency;
     double proportion;
 } GstCvisOutlet;
 
@@ -28,6 +28,9 @@ GstFlowReturn gst_cvis_outlet_push(GstCvisOutlet *outlet, const GstSegment *segm
 
 /* From any thread. */
 void gst_cvis_outlet_note_qos(GstCvisOutlet *outlet, GstEvent *event);
+void gst_cvis_outlet_note_latency(GstCvisOutlet *outlet, GstEvent *event);
 
-/* Whether the frame would come too late, which is then said on the bus. */
-bool gst_cvis_outlet_skips(GstCvisOutlet *outlet, const GstCvisStereoFrame *left);
+/* Whether the frame would come too late for a sink that cares, which is then said on the bus. The
+ * sink complains only after a pair was matched in vain, so `ready` foretells it, unless it is 0. */
+bool gst_cvis_outlet_skips(GstCvisOutlet *outlet, const GstCvisStereoFrame *left,
+                           GstClockTime ready);

@@ -136,7 +136,7 @@ static void test_refusals(Place place)
          "s.sink_right",
          "64x48 and the right is 32x48"},
         {"", "width=64 ! s.", "one stream and no layout"},
-        {"", "width=64 ! decodebin ! s.", "one stream and no layout"},
+        {"", "format=GRAY8 ! decodebin ! s.", "one stream and no layout"},
         {"layout=side-by-side", "width=65 ! s.", "two equal eyes"},
         {"layout=top-bottom", "width=64 ! s.sink_left videotestsrc ! s.sink_right", "remove it"},
         {"layout=top-bottom", "format=GRAY8,width=16385,height=2 ! s.", "16384"},

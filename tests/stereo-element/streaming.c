@@ -124,8 +124,11 @@ static void test_eyes_change_size_apart(Place place)
 /* Live frames that are long overdue, of which one camera's come first. */
 static void test_cameras_catch_up(void)
 {
-    g_autoptr(Rig) rig = rig_launch(PLACE_CPU, "cudastereo name=s disparities=16 ! appsink name=out sync=false wait-on-eos=false "
-        "appsrc name=left is-live=true format=time ! s.sink_left appsrc name=right is-live=true format=time ! s.sink_right");
+    g_autoptr(Rig) rig = rig_launch(
+        PLACE_CPU,
+        "cudastereo name=s disparities=16 ! appsink name=out sync=false wait-on-eos=false "
+        "appsrc name=left is-live=true format=time ! s.sink_left appsrc name=right is-live=true "
+        "format=time ! s.sink_right");
     gst_element_set_base_time(rig->element, 0);
     g_auto(CvisImage) picture = wall_picture(WIDTH, HEIGHT, 0, 0);
     for (int eye = 0; eye < 2; eye++) {
@@ -145,8 +148,10 @@ static void test_cameras_catch_up(void)
 /* The right pad does not exist until its decoder has had a frame. */
 static void test_right_stream_appears_late(void)
 {
-    g_autoptr(Rig) rig = rig_launch(PLACE_CPU, "cudastereo name=s disparities=16 ! appsink name=out sync=false "
-        "appsrc name=left is-live=true format=time ! s.sink_left appsrc name=right is-live=true format=time ! decodebin ! s.sink_right");
+    g_autoptr(Rig) rig =
+        rig_launch(PLACE_CPU, "cudastereo name=s disparities=16 ! appsink name=out sync=false "
+                              "appsrc name=left is-live=true format=time ! s.sink_left appsrc "
+                              "name=right is-live=true format=time ! decodebin ! s.sink_right");
     g_auto(CvisImage) picture = wall_picture(WIDTH, HEIGHT, 0, 0);
     for (int frame = 0; frame < 40; frame++)
         push_eye(rig, "left", &picture, frame * PERIOD);
@@ -157,6 +162,18 @@ static void test_right_stream_appears_late(void)
         pad = gst_element_get_static_pad(rig->element, "sink_right");
     push_eye(rig, "left", &picture, 40 * PERIOD);
     g_assert_cmpuint(pull_time(rig), ==, 40 * PERIOD);
+}
+
+static void test_links_that_name_no_pad(void)
+{
+    g_autoptr(Rig) rig = rig_launch(
+        PLACE_CPU,
+        "cudastereo name=s ! appsink name=out sync=false " SOURCE " ! s. " SOURCE " ! s.", 2, 2);
+    g_assert_cmpint(count_to_the_end(rig), ==, 2);
+    g_autoptr(Rig) no_left =
+        rig_launch(PLACE_CPU, "cudastereo name=s ! fakesink " SOURCE " ! s.sink_right", 2);
+    g_autoptr(GstMessage) warning = rig_wait(no_left, GST_MESSAGE_WARNING);
+    assert_warning(warning, "unpaired", "sink_left");
 }
 
 static void test_starts_again(Place place)
@@ -185,6 +202,7 @@ int main(int argc, char **argv)
     g_test_add_func("/cudastereo/pairs-by-running-time", test_pairs_by_running_time);
     g_test_add_func("/cudastereo/cameras-catch-up", test_cameras_catch_up);
     g_test_add_func("/cudastereo/right-stream-appears-late", test_right_stream_appears_late);
+    g_test_add_func("/cudastereo/links-that-name-no-pad", test_links_that_name_no_pad);
     g_test_add_func("/cudastereo/qos", test_qos);
     return g_test_run();
 }
