@@ -58,7 +58,9 @@ def samples(pipeline: Gst.Pipeline) -> Iterator[Gst.Sample]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("properties", nargs="*", metavar="PROPERTY=VALUE", help="of cudatilestats")
+    parser.add_argument(
+        "properties", nargs="*", metavar="PROPERTY=VALUE", help="of cudatilestats"
+    )
     parser.add_argument("--source", default="v4l2src device=/dev/video0")
     arguments = parser.parse_args()
 

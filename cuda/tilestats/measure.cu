@@ -92,6 +92,36 @@ __device__ __forceinline__ void add_strip(const TileJob &job, int first, const S
         channel.samples += strip.width * strip.height;
 }
 
+/* Leaves the sums of the channels from `first` in `entry`. */
+template <typename Sample, unsigned KEPT, int RGB_STEP, int CHANNELS>
+__device__ __forceinline__ void sum_channels(const TileJob &job, int first, int column,
+                                             BlockCounts counts, TileSums *entry)
+{
+    using Sums = Merger<std::is_same_v<Sample, float>, KEPT>;
+    constexpr int ROWS = tile_strip_rows(sizeof(Sample), KEPT);
+    TileSums sums[CHANNELS];
+#pragma unroll
+    for (TileSums &channel : sums)
+        channel = tile_no_sums();
+    for_each_strip<ROWS>(job, job.channel[first], column, [&](const Strip &strip) {
+        wait_for_previous_kernel();
+        let_next_kernel_start();
+        /* Inner strips get a copy of the code with no masks and no edges, where that pays. */
+        const Strip inner = {strip.x, strip.y, QUAD, ROWS, true};
+        const Strip any = {strip.x, strip.y, RGB_STEP ? QUAD : strip.width, strip.height, false};
+        if ((KEPT != MOMENTS || sizeof(Sample) == 2) && strip.inner)
+            add_strip<Sample, KEPT, RGB_STEP, ROWS>(job, first, inner, sums, counts);
+        else
+            add_strip<Sample, KEPT, RGB_STEP, ROWS>(job, first, any, sums, counts);
+    });
+    const int lanes = 1 << entry_shift(job.teams);
+    Sums::merge_lanes(sums, lanes);
+#pragma unroll
+    for (int channel = 0; channel < CHANNELS; channel++)
+        if ((threadIdx.x & (lanes - 1)) == 0)
+            Sums::store(sums[channel], entry[first + channel]);
+}
+
 /* Caps a kernel's registers, near the least at which it does not spill. */
 constexpr int fewest_blocks(int sample_bytes, unsigned kept, int rgb_step)
 {
@@ -108,51 +138,26 @@ __global__ void __launch_bounds__(THREADS, fewest_blocks(sizeof(Sample), KEPT, R
     measure_tiles(const __grid_constant__ TileJob job)
 {
     constexpr bool FLOATS = std::is_same_v<Sample, float>;
-    constexpr int ROWS = tile_strip_rows(sizeof(Sample), KEPT);
     constexpr int CHANNELS = RGB_STEP ? 3 : 1;
-    using Sums = Merger<FLOATS, KEPT>;
     extern __shared__ TileSums entries[];
     const int thread = int(threadIdx.x);
     const int channels = RGB_STEP ? CHANNELS : job.channels;
-    const int lanes = 1 << entry_shift(job.teams);
     const int entry_count = THREADS >> entry_shift(job.teams);
     const int tiles = THREADS >> job.teams.team_shift;
     const int first_column = int(blockIdx.x) * tiles;
     const int column = first_column + (thread >> job.teams.team_shift);
-    const BlockCounts counts = {reinterpret_cast<uint32_t *>(entries + entry_count * channels),
-                                tiles};
+    const auto entry = [&](int index) { return entries + ptrdiff_t{index} * channels; };
+    const BlockCounts counts = {reinterpret_cast<uint32_t *>(entry(entry_count)), tiles};
     const bool counting = job.layout.stats & KEPT & CVIS_TILE_HISTOGRAM;
     if (counting) {
         counts.clear(job);
         __syncthreads();
     }
 
-    TileSums *entry = entries + (thread >> entry_shift(job.teams)) * channels;
 #pragma unroll 1
-    for (int first = 0; first < channels; first += CHANNELS) {
-        TileSums sums[CHANNELS];
-#pragma unroll
-        for (TileSums &channel : sums)
-            channel = tile_no_sums();
-        for_each_strip<ROWS>(job, job.channel[first], column, [&](Strip strip) {
-            wait_for_previous_kernel();
-            let_next_kernel_start();
-            /* Inner strips get a copy of the code with no masks and no edges, where that pays. */
-            if ((KEPT != MOMENTS || sizeof(Sample) == 2) && strip.inner)
-                add_strip<Sample, KEPT, RGB_STEP, ROWS>(
-                    job, first, {strip.x, strip.y, QUAD, ROWS, true}, sums, counts);
-            else
-                add_strip<Sample, KEPT, RGB_STEP, ROWS>(
-                    job, first,
-                    {strip.x, strip.y, RGB_STEP ? QUAD : strip.width, strip.height, false}, sums,
-                    counts);
-        });
-        Sums::merge_lanes(sums, lanes);
-#pragma unroll
-        for (int channel = 0; channel < CHANNELS; channel++)
-            if ((thread & (lanes - 1)) == 0)
-                Sums::store(sums[channel], entry[first + channel]);
-    }
+    for (int first = 0; first < channels; first += CHANNELS)
+        sum_channels<Sample, KEPT, RGB_STEP, CHANNELS>(job, first, column, counts,
+                                                       entry(thread >> entry_shift(job.teams)));
     wait_for_previous_kernel(); /* also in a thread that had no strip */
     let_next_kernel_start();
     __syncthreads();
@@ -160,9 +165,9 @@ __global__ void __launch_bounds__(THREADS, fewest_blocks(sizeof(Sample), KEPT, R
     if (counting)
         counts.write(job, first_column, int(blockIdx.y));
     if (job.teams.team_shift > WARP_SHIFT && job.teams.parts == 1)
-        Sums::merge_entries(entries, channels, entry_count);
+        Merger<FLOATS, KEPT>::merge_entries(entries, channels, entry_count);
     if (job.teams.parts == 1 && thread < tiles && first_column + thread < job.layout.x.count)
-        tile_write_figures(&job, KEPT, entries + thread * channels,
+        tile_write_figures(&job, KEPT, entry(thread),
                            tile_target(&job, first_column + thread, int(blockIdx.y)), FLOATS);
     if (job.teams.parts > 1 || job.layout.whole_frame)
         finish_across_blocks<FLOATS, KEPT, CHANNELS>(job, entries, channels,

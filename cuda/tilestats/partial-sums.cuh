@@ -11,7 +11,7 @@ struct Totals {
     unsigned long long *total;
 
     __device__ __forceinline__ Totals(const TileJob &job, int merge, int channel)
-        : total(job.totals + (merge * job.channels + channel) * TILE_TOTALS + threadIdx.x % WARP)
+        : total(&job.totals[(merge * job.channels + channel) * TILE_TOTALS + threadIdx.x % WARP])
     {
     }
 
@@ -52,7 +52,8 @@ struct PartialSums {
     unsigned blocks, block;
 
     __device__ __forceinline__ PartialSums(const TileJob &job, int channel, unsigned index)
-        : next(reinterpret_cast<char *>(job.partial_sums + channel * job.teams.partial_sums)),
+        : next(reinterpret_cast<char *>(job.partial_sums +
+                                        ptrdiff_t{channel} * job.teams.partial_sums)),
           blocks(job.teams.partial_sums), block(index)
     {
     }
@@ -61,14 +62,15 @@ struct PartialSums {
     __device__ __forceinline__ Sum &take()
     {
         Sum *array = reinterpret_cast<Sum *>(next);
-        next += blocks * unsigned{sizeof(Sum)};
+        next += sizeof(Sum) * blocks;
         return array[block];
     }
 };
 
 /* Counts this block as arrived, with all that it wrote, and tells whether it is the last. */
-__device__ __forceinline__ bool is_last_of(unsigned blocks, uint32_t *arrivals)
+__device__ __forceinline__ bool is_last_of(const TileJob &job, int merge, unsigned blocks)
 {
+    uint32_t *arrivals = job.arrivals + merge;
     bool last = false;
     __syncthreads();
     if (threadIdx.x == 0) {
@@ -126,48 +128,62 @@ __device__ __forceinline__ void merge_blocks(const TileJob &job, int channels, i
     Sums::merge_entries(entries, channels, THREADS / WARP);
 }
 
+/* The same from the totals of `merge`. */
+template <unsigned KEPT>
+__device__ __forceinline__ void take_totals(const TileJob &job, int channels, int merge,
+                                            TileSums *entries)
+{
+    const int channel = int(threadIdx.x) / WARP;
+    if (channel < channels) {
+        const TileSums sums = Totals<KEPT>(job, merge, channel).take();
+        if (threadIdx.x % WARP == 0)
+            Merger<false, KEPT>::store(sums, entries[channel]);
+    }
+    __syncthreads();
+}
+
+/* A warp calls this with the block's sums of one channel. */
+template <bool FLOATS, unsigned KEPT>
+__device__ __forceinline__ void leave_sums(const TileJob &job, int tile, int channel, TileSums sums)
+{
+    if constexpr (tile_merges_by_atomics(FLOATS, KEPT)) {
+        if (job.teams.parts > 1)
+            Totals<KEPT>(job, 1 + tile, channel).add(sums);
+        if (job.layout.whole_frame)
+            Totals<KEPT>(job, 0, channel).add(sums);
+    } else if (threadIdx.x % WARP == 0) {
+        PartialSums stored(job, channel, tile * gridDim.z + blockIdx.z);
+        Merger<FLOATS, KEPT>::transfer(
+            sums, sums, [&](auto sum) { return stored.take<decltype(sum)>() = sum; });
+    }
+}
+
 /* The block's sums are in `count` of `entries`. */
 template <bool FLOATS, unsigned KEPT, int CHANNELS>
 __device__ __forceinline__ void finish_across_blocks(const TileJob &job, TileSums *entries,
                                                      int channels, int count)
 {
-    using Sums = Merger<FLOATS, KEPT>;
     const int tile = int(blockIdx.y * gridDim.x + blockIdx.x);
-    const int thread = int(threadIdx.x);
-    Sums::merge_entries(entries, channels, count, WARP, [&](int channel, TileSums sums) {
-        if constexpr (tile_merges_by_atomics(FLOATS, KEPT)) {
-            if (job.teams.parts > 1)
-                Totals<KEPT>(job, 1 + tile, channel).add(sums);
-            if (job.layout.whole_frame)
-                Totals<KEPT>(job, 0, channel).add(sums);
-        } else if (thread % WARP == 0) {
-            PartialSums stored(job, channel, tile * gridDim.z + blockIdx.z);
-            Sums::transfer(sums, sums,
-                           [&](auto sum) { return stored.take<decltype(sum)>() = sum; });
-        }
-    });
+    const int counters = KEPT & CVIS_TILE_HISTOGRAM ? tile_counters(&job.layout) : 0;
+    Merger<FLOATS, KEPT>::merge_entries(entries, channels, count, WARP,
+                                        [&](int channel, const TileSums &sums) {
+                                            leave_sums<FLOATS, KEPT>(job, tile, channel, sums);
+                                        });
 #pragma unroll 1
     for (int frame = job.teams.parts == 1; frame <= job.layout.whole_frame; frame++) {
         const int merge = frame ? 0 : 1 + tile;
+        const int first = frame ? 0 : tile * job.teams.parts;
         const int blocks = job.teams.parts * (frame ? int(gridDim.x * gridDim.y) : 1);
-        if (!is_last_of(blocks, job.arrivals + merge))
+        if (!is_last_of(job, merge, blocks))
             continue;
-        if constexpr (!tile_merges_by_atomics(FLOATS, KEPT)) {
-            merge_blocks<FLOATS, KEPT, CHANNELS>(job, channels, frame ? 0 : tile * job.teams.parts,
-                                                 blocks, entries);
-        } else {
-            if (thread / WARP < channels) {
-                const TileSums sums = Totals<KEPT>(job, merge, thread / WARP).take();
-                if (thread % WARP == 0)
-                    Sums::store(sums, entries[thread / WARP]);
-            }
-            __syncthreads();
-        }
+        if constexpr (tile_merges_by_atomics(FLOATS, KEPT))
+            take_totals<KEPT>(job, channels, merge, entries);
+        else
+            merge_blocks<FLOATS, KEPT, CHANNELS>(job, channels, first, blocks, entries);
         const TileTarget target = frame ? tile_frame_target(&job) : tile_target(&job, tile, 0);
-        if (thread == 0)
+        if (threadIdx.x == 0)
             tile_write_figures(&job, KEPT, entries, target, FLOATS);
-        const int counters = KEPT & CVIS_TILE_HISTOGRAM ? tile_counters(&job.layout) : 0;
-        for (int counter = thread; counter < counters; counter += THREADS)
+        for (int counter = int(threadIdx.x); counter < counters; counter += THREADS)
             tile_write_count(&job, target, counter,
                              atomicExch(&job.partial_counts[merge * counters + counter], 0U));
     }

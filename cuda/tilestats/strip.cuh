@@ -32,7 +32,8 @@ struct Quad<uint8_t> {
 
 /* Four pixels of STEP samples each, as they lie in memory. */
 template <typename Sample, int STEP>
-struct alignas(STEP == 3 || sizeof(Sample) > 1 ? sizeof(Quad<Sample>) : QUAD * STEP) Pixels {
+struct alignas(STEP == 3 || sizeof(Sample) > 1 ? sizeof(Quad<Sample>) : sizeof(Quad<Sample>) * STEP)
+    Pixels {
     Quad<Sample> quads[STEP];
 };
 
@@ -116,7 +117,7 @@ template <typename Sample, int STEP>
 __host__ __device__ __forceinline__ bool can_load_vectors(const TileChannel &channel, int x)
 {
     const uintptr_t first =
-        reinterpret_cast<uintptr_t>(channel.plane.data) + x * STEP * sizeof(Sample);
+        reinterpret_cast<uintptr_t>(channel.plane.data) + sizeof(Sample) * STEP * x;
     return channel.step == STEP && x + QUAD <= channel.width &&
            (first | channel.plane.pitch) % alignof(Pixels<Sample, STEP>) == 0;
 }
@@ -158,11 +159,12 @@ __device__ __forceinline__ void load_quads(const TileChannel &channel, int x, Ro
 /* Row -1 is the one above the strip. */
 __device__ __forceinline__ int row_in_frame(const TileChannel &channel, const Strip &strip, int row)
 {
+    const int y = strip.y + row;
     if (strip.inner)
-        return strip.y + row;
-    return row < 0
-               ? tile_reflect(strip.y + row, channel.height)
-               : (strip.y + row < channel.height ? strip.y + row : cvis_max(channel.height - 2, 0));
+        return y;
+    if (row < 0)
+        return tile_reflect(y, channel.height);
+    return y < channel.height ? y : tile_reflect(channel.height, channel.height);
 }
 
 /* The columns on either side of a strip. Other threads have brought them into the cache. */

@@ -72,7 +72,7 @@ __device__ __forceinline__ void add_float_moments(const Quad<float> *rows, const
             const float value = rows[index / QUAD].at[index % QUAD];
             const bool counts =
                 strip.holds(index / QUAD, index % QUAD) & tile_is_valid(value, above);
-            more.pivot = counts & (more.count == 0) ? value : more.pivot;
+            more.pivot = (counts & (more.count == 0)) ? value : more.pivot;
             more.count += counts;
             add(value, counts);
         }

@@ -184,14 +184,14 @@ static int edge(int index, int pixels, int tile, int count)
     return count ? index * pixels / count : MIN(index * (tile ? tile : pixels), pixels);
 }
 
-static Results expected_results(const Case *test, CvisTileLayout layout)
+static Results expected_results(const Case *test)
 {
     const CvisTileParams *params = &test->params;
     const int width = test->frame.width;
     const int height = test->frame.height;
-    const Results results = {layout,
-                             g_new0(float, cvis_tile_result_bytes(&layout) / sizeof(float))};
-    g_assert_cmpint(layout.x.count * layout.y.count, >, 0);
+    const Results results = results_of(params, NULL, &test->frame); /* only for its layout */
+    const CvisTileLayout layout = results.layout;
+    memset(results.figures, 0, cvis_tile_result_bytes(&layout));
     const int tiles = layout.x.count * layout.y.count;
     for (int tile = 0; tile < tiles; tile++) {
         const int column = tile % layout.x.count;
@@ -219,7 +219,7 @@ static void test_random_cases(void)
         g_auto(Case) test = case_random(round % CVIS_FORMAT_COUNT, round % 3 ? 48 : 8, random);
         g_auto(CvisImage) frame = image_copy_with_odd_pitch(&test.frame, CVIS_MEMORY_HOST, random);
         g_auto(Results) actual = results_of(&test.params, &test.previous, &frame);
-        g_auto(Results) expected = expected_results(&test, actual.layout);
+        g_auto(Results) expected = expected_results(&test);
         const bool floats = cvis_format_info(frame.format)->sample_bytes == sizeof(float);
         assert_results_near(&actual, &expected, floats ? 1e-5 : 4e-7);
     }
