@@ -88,8 +88,7 @@ int gst_cvis_tile_regions_add(GstBuffer *buffer, const GstCvisTileResults *resul
         waiting[tile] = sign * figures[tile] > threshold;
 
     int regions = 0;
-    for (int tile = 0; tile < tiles; tile++)
-        if (waiting[tile])
-            add_meta(buffer, &search, take_region(&search, tile), regions++);
+    for (bool *next = waiting; (next = memchr(next, true, waiting + tiles - next));)
+        add_meta(buffer, &search, take_region(&search, (int)(next - waiting)), regions++);
     return regions;
 }

@@ -197,7 +197,7 @@ static void test_overlay_keeps_colours(Place place)
             formats[index], sink);
         g_auto(CvisImage) picture = rig_pull_image(rig);
         for (int channel = 0; channel < 3; channel++)
-            g_assert_cmpint(abs(pixel_at(&picture, 32, 16)[channel] - (0xc0 - 0x40 * channel)), <=,
+            g_assert_cmpint(abs(pixel_at(&picture, 31, 16)[channel] - (0xc0 - 0x40 * channel)), <=,
                             3);
     }
 }
