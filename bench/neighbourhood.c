@@ -6,42 +6,22 @@
 
 #include "bench.h"
 #include "frames.h"
-#include "npp.h"
+#include "neighbourhood.h"
 #include "pipeline.h"
 #include "support/images.h"
 
-typedef enum {
-    DILATE,
-    GAUSSIAN,
-    BOX,
-    MEDIAN,
-    ELLIPSE,
-    OPEN,
-    DEPTH_GAUSSIAN,
-    DEPTH_MEDIAN,
-} Filter;
-
 static const char *const filter_names[] = {
     "Dilate", "Gaussian", "Box", "Median", "Ellipse", "Open", "Depth Gaussian", "Depth median"};
-
-typedef struct {
-    Filter filter;
-    int size; /* 0 ends a list */
-} Case;
 
 typedef struct {
     Case what;
     int batch;
     BenchFrames in, out;
     CvisScratch *scratch;
-    void *peer;
-    bool general; /* which of NPP's functions the peer is */
-    CvisImage taps;
 } Work;
 
 enum {
     MAX_BATCH = 64,
-    ROUNDS = 60,
 };
 
 static void filter_images(const Work *work, const CvisImage *inputs, const CvisImage *outputs,
@@ -79,97 +59,26 @@ static void run_ours(void *data, int round, CvisStream stream)
     filter_images(work, inputs, outputs, stream);
 }
 
-/* NPP has two functions for most of these, and the quicker one counts. */
-static void *find_peer(Case what, CvisFormat format, bool general)
-{
-    static const char *const names[][2] = {
-        {"Dilate3x3", "FilterMax"}, {"FilterGauss", "FilterGaussAdvanced"}, {NULL, "FilterBox"}};
-    if (what.filter > BOX || what.size > 15 || !names[what.filter][general] ||
-        (what.filter == DILATE && !general && what.size != 3) ||
-        (format != CVIS_FORMAT_GRAY8 && format != CVIS_FORMAT_RGBA))
-        return NULL;
-    g_autofree char *name = g_strdup_printf("nppi%sBorder_8u_C%dR_Ctx", names[what.filter][general],
-                                            format == CVIS_FORMAT_RGBA ? 4 : 1);
-    return npp_function(what.filter == DILATE && !general ? "nppim" : "nppif", name);
-}
-
-#define NPP_IMAGES const void *, int, NppSize, NppPoint, void *, int, NppSize
-typedef int (*NppDilate3)(NPP_IMAGES, int border, NppContext);
-typedef int (*NppGauss)(NPP_IMAGES, int mask_size, int border, NppContext);
-typedef int (*NppWeighted)(NPP_IMAGES, int taps, const void *weights, int border, NppContext);
-typedef int (*NppWindowed)(NPP_IMAGES, NppSize, NppPoint, int border, NppContext);
-
-static void run_npp(void *data, int round, CvisStream stream)
-{
-    enum {
-        REPLICATE = 2,
-        MASK_5_X_5 = 201,
-        MASK_15_X_15 = 800,
-    };
-    const Work *work = data;
-    const CvisPlane in = bench_frame(&work->in, round).planes[0];
-    const CvisPlane out = bench_frame(&work->out, round).planes[0];
-    const NppSize size = {work->in.first.width, work->in.first.height};
-    const int side = work->what.size;
-    const NppContext context = npp_context(stream);
-#define IMAGES in.data, (int)in.pitch, size, (NppPoint){0}, out.data, (int)out.pitch, size
-    int status = 0;
-    if (work->what.filter == GAUSSIAN && work->general)
-        status =
-            ((NppWeighted)work->peer)(IMAGES, side, work->taps.planes[0].data, REPLICATE, context);
-    else if (work->what.filter == GAUSSIAN)
-        status = ((NppGauss)work->peer)(IMAGES, side == 5 ? MASK_5_X_5 : MASK_15_X_15, REPLICATE,
-                                        context);
-    else if (work->general)
-        status = ((NppWindowed)work->peer)(IMAGES, (NppSize){side, side},
-                                           (NppPoint){side / 2, side / 2}, REPLICATE, context);
-    else
-        status = ((NppDilate3)work->peer)(IMAGES, REPLICATE, context);
-    g_assert_cmpint(status, ==, 0);
-}
-
-/* NaN without a peer. */
-static double npp_microseconds(Work *work)
-{
-    double best = NAN;
-    for (int general = 0; general < 2 && work->batch == 1; general++) {
-        work->general = general;
-        work->peer = find_peer(work->what, work->in.first.format, general);
-        if (work->peer)
-            best = fmin(best, bench_gpu_microseconds(run_npp, work, ROUNDS / 4));
-    }
-    return best;
-}
-
-static CvisImage weights_for_npp(void)
-{
-    g_auto(CvisImage) taps = image_new(CVIS_FORMAT_GRAY_F32, 15, 1, CVIS_MEMORY_HOST);
-    for (int tap = 0; tap < taps.width; tap++)
-        ((float *)taps.planes[0].data)[tap] = 1.0F / 15;
-    return image_copy_to(&taps, CVIS_MEMORY_CUDA);
-}
-
 static void print_rows(CvisFormat format, int width, int height, int batch, const Case *cases)
 {
     Work work = {.batch = batch,
                  .in = bench_frames_new(format, width, height),
                  .out = bench_frames_new(format, width, height),
-                 .scratch = cvis_scratch_new(),
-                 .taps = weights_for_npp()};
+                 .scratch = cvis_scratch_new()};
     const double floor = bench_floor_microseconds(work.in.bytes * batch, work.out.bytes * batch);
+    const int rounds = floor < 10 ? 200 : 50;
     for (; cases->size > 0; cases++) {
         work.what = *cases;
         printf("| %s %d | %s | ", filter_names[cases->filter], cases->size,
                cvis_format_name(format));
         if (batch > 1)
             printf("%d of ", batch);
-        printf("%d x %d | %.1f | ", width, height, bench_gpu_microseconds(run_ours, &work, ROUNDS));
-        const double npp = npp_microseconds(&work);
+        printf("%d x %d | %.1f | ", width, height, bench_gpu_microseconds(run_ours, &work, rounds));
+        const double npp = batch == 1 ? npp_microseconds(*cases, &work.in, &work.out) : NAN;
         if (!isnan(npp))
             printf("%.1f", npp);
         printf(" | %.1f |\n", floor);
     }
-    cvis_image_free(&work.taps);
     cvis_scratch_free(work.scratch);
     bench_frames_free(&work.out);
     bench_frames_free(&work.in);

@@ -19,6 +19,8 @@ static char *load_samples(const char *row, const CvisTileImage *image, size_t sa
 void cvis_load_tile(CvisPlane source, const CvisTileImage *image, int sample_bytes,
                     CvisTileArea area, CvisPlane tile)
 {
+    if (image->width < 1 || image->height < 1)
+        __builtin_unreachable();
     const int end = area.x + area.columns;
     const int first_inside = cvis_clamp(0, area.x, end);
     const int end_inside = cvis_clamp(image->width * image->channels, first_inside, end);

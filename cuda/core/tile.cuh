@@ -106,32 +106,40 @@ struct Column {
             copy_chunk(to<uint4>(at), global);
     }
 
-    /* Through registers, with a few reads under way at once. */
-    template <typename Read>
-    __device__ __forceinline__ void read_inside(Read read) const
+    /* Through registers, DEPTH reads at once. place(cell) is a row of the tile. */
+    template <int DEPTH, typename Place, typename Read>
+    __device__ __forceinline__ void read_cells(int count, Place place, Read read) const
     {
-        constexpr int DEPTH = 4;
-        using Cell = decltype(read(nullptr));
+        using Cell = decltype(read(0));
 #pragma unroll 1
-        for (int at = first + row; at < end; at += DEPTH * step) {
+        for (int cell = row; cell < count; cell += DEPTH * step) {
             Cell cells[DEPTH];
+#pragma unroll
             for (int index = 0; index < DEPTH; index++)
-                cells[index] = read(from(y + min(at + index * step, end - 1)));
+                cells[index] = read(y + place(min(cell + index * step, count - 1)));
+#pragma unroll
             for (int index = 0; index < DEPTH; index++)
-                if (at + index * step < end)
-                    *to<Cell>(at + index * step) = cells[index];
+                if (cell + index * step < count)
+                    *to<Cell>(place(cell + index * step)) = cells[index];
         }
     }
 
-    /* visit(tile row, the image's row for it or CVIS_OUTSIDE) */
-    template <typename Visit>
-    __device__ __forceinline__ void for_rows_outside(const CvisTileImage &image, Visit visit) const
+    template <int DEPTH, typename Read>
+    __device__ __forceinline__ void read_inside(Read read) const
     {
-#pragma unroll 1
-        for (int cell = row; cell < rows - (end - first); cell += step) {
-            const int at = cell < first ? cell : cell + end - first;
-            visit(at, cvis_border_y(image.border, y + at, image.height));
-        }
+        read_cells<DEPTH>(
+            end - first, [&](int cell) { return first + cell; },
+            [&](int image_row) { return read(from(image_row)); });
+    }
+
+    __device__ __forceinline__ int rows_outside() const
+    {
+        return rows - (end - first);
+    }
+
+    __device__ __forceinline__ int row_outside(int cell) const
+    {
+        return cell < first ? cell : cell + end - first;
     }
 };
 
@@ -149,15 +157,18 @@ __device__ __forceinline__ void load_chunks(CvisPlane source, const CvisTileImag
         if (aligned)
             column.copy_inside();
         else
-            column.read_inside([](const char *global) { return read_unaligned_chunk(global); });
-        column.for_rows_outside(image, [&](int row, int y) {
+            column.read_inside<4>([](const char *global) { return read_unaligned_chunk(global); });
+#pragma unroll 1
+        for (int cell = walk.row; cell < column.rows_outside(); cell += walk.step) {
+            const int row = column.row_outside(cell);
+            const int y = cvis_border_y(image.border, area.y + row, image.height);
             if (y == CVIS_OUTSIDE)
                 *column.to<uint4>(row) = filled_chunk<Sample>(image, area.x + x);
             else if (aligned)
                 copy_chunk(column.to<uint4>(row), column.from(y));
             else
                 *column.to<uint4>(row) = read_unaligned_chunk(column.from(y));
-        });
+        }
     }
 }
 
@@ -174,14 +185,22 @@ __device__ __forceinline__ void load_samples(CvisPlane source, const CvisTileIma
         const CvisTileColumn stand_in = cvis_tile_column(&image, area.x + x);
         const Column column(source, image.height, area, stand_in.index, tile + x, pitch, walk);
         const auto fill = Sample(image.fill[stand_in.channel]);
-        const auto read = [&](const char *global) {
-            return stand_in.index == CVIS_OUTSIDE ? fill
-                                                  : *reinterpret_cast<const Sample *>(global);
+        if (stand_in.index == CVIS_OUTSIDE) {
+#pragma unroll 1
+            for (int row = walk.row; row < area.rows; row += walk.step)
+                *column.to<Sample>(row) = fill;
+            continue;
+        }
+        const auto read = [](const char *global) {
+            return *reinterpret_cast<const Sample *>(global);
         };
-        column.read_inside(read);
-        column.for_rows_outside(image, [&](int row, int y) {
-            *column.to<Sample>(row) = y == CVIS_OUTSIDE ? fill : read(column.from(y));
-        });
+        column.read_inside<8>(read);
+        column.read_cells<4>(
+            column.rows_outside(), [&](int outside) { return column.row_outside(outside); },
+            [&](int row) {
+                const int y = cvis_border_y(image.border, row, image.height);
+                return y == CVIS_OUTSIDE ? fill : read(column.from(y));
+            });
     }
 }
 

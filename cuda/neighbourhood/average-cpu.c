@@ -4,7 +4,7 @@
 
 enum {
     TILE_PIXELS = 512,
-    TILE_ROWS = 64,
+    TILE_ROWS = 128,
 };
 
 /* Where samples may be invalid, the weights of the valid ones are summed too. */
@@ -17,6 +17,16 @@ CVIS_INLINE void sum_down(const CvisAverage *average, CvisPlane tile, int row, i
 {
     const CvisAxis *axis = &average->down;
     const CvisBlurInvalid invalid = average->invalid;
+    if (axis->is_box && row > 0 && sample_bytes != sizeof(float) &&
+        invalid == CVIS_BLUR_ALL_VALID) {
+        /* These sums are whole numbers that floats hold exactly, so they can run on. */
+        const void *leaving = cvis_row(tile, row - 1);
+        const void *entering = cvis_row(tile, row - 1 + axis->taps);
+        for (int x = 0; x < columns; x++)
+            line.sums[x] += (float)((int)cvis_sample_at(entering, x, sample_bytes) -
+                                    (int)cvis_sample_at(leaving, x, sample_bytes));
+        return;
+    }
     memset(line.sums, 0, columns * sizeof(float));
     memset(line.weights, 0, columns * sizeof(float));
     for (int tap = 0; tap < axis->taps; tap++) {
@@ -38,10 +48,31 @@ CVIS_INLINE void sum_down(const CvisAverage *average, CvisPlane tile, int row, i
     }
 }
 
+/* Sums spans of 1, 2, 4 ... pixels in `spans`, and adds up those that make the box. */
+CVIS_INLINE void sum_box_across(int taps, int channels, int columns, float *spans, float *sums)
+{
+    for (int span = 1, done = 0; done < taps; span *= 2) {
+        if (taps & span) {
+            for (int x = 0; x < columns; x++)
+                sums[x] += spans[x + done * channels];
+            done += span;
+        }
+        for (int x = 0; x < columns + (taps - 2 * span) * channels && done < taps; x++)
+            spans[x] += spans[x + span * channels];
+    }
+}
+
+/* `sums` has room for twice the values. */
 CVIS_VECTORIZED static void sum_across(const CvisAxis *axis, const float *values, int channels,
                                        int columns, float *sums)
 {
     memset(sums, 0, columns * sizeof(float));
+    if (axis->is_box) {
+        memcpy(sums + columns, values,
+               (columns + (size_t)(axis->taps - 1) * channels) * sizeof(float));
+        sum_box_across(axis->taps, channels, columns, sums + columns, sums);
+        return;
+    }
     for (int tap = 0; tap < axis->taps; tap++, values += channels) {
         const float weight = axis->weights[cvis_abs(tap - axis->before)];
         for (int x = 0; x < columns; x++)
@@ -71,11 +102,11 @@ CVIS_INLINE void average_tile(const CvisPass *pass, const CvisAverage *average, 
                                output.rows + average->down.taps - 1};
     const size_t pitch = (size_t)area.columns * sample_bytes;
     g_autofree void *samples = g_malloc(pitch * area.rows);
-    g_autofree void *result = g_new(uint32_t, TILE_PIXELS * (size_t)channels);
-    g_autofree float *lines = g_new(float, 4 * (size_t)area.columns);
+    g_autofree void *result = g_new(uint32_t, TILE_PIXELS *(size_t)channels);
+    g_autofree float *lines = g_new(float, 6 * (size_t)area.columns);
     const CvisPlane tile = {samples, pitch};
     const Line down = {lines, lines + area.columns};
-    const Line both = {down.weights + area.columns, down.weights + 2 * (size_t)area.columns};
+    const Line both = {down.weights + area.columns, down.weights + 3 * (size_t)area.columns};
     const float scale = average->down.scale * average->across.scale;
 
     cvis_load_tile(cvis_plane_of(pass->source, image), &pass->image, sample_bytes, area, tile);

@@ -32,6 +32,10 @@ CVIS_INTERNAL bool cvis_suits_matrices(const CvisPass *pass, const CvisAverage *
 CVIS_INTERNAL CvisStatus cvis_average_by_matrices(const CvisPass *pass, const CvisAverage *average,
                                                   CvisStream stream);
 
+/* Its way for large windows. */
+CVIS_INTERNAL CvisStatus cvis_average_by_strips(const CvisPass *pass, const CvisAverage *average,
+                                                CvisScratch *scratch, CvisStream stream);
+
 CVIS_INTERNAL void cvis_median_cpu(const CvisPass *pass, int size, CvisBlurInvalid invalid);
 CVIS_INTERNAL CvisStatus cvis_median_cuda(const CvisPass *pass, int size, CvisBlurInvalid invalid,
                                           CvisStream stream);

@@ -2,6 +2,8 @@
  */
 #pragma once
 
+#include <type_traits>
+
 #include "neighbourhood/blur.h"
 
 /* A sum over the valid samples, with their weight. That is negative, or -0, if the sample in the
@@ -15,7 +17,7 @@ __device__ __forceinline__ float add(float total, float value, float weight = 1)
     return fmaf(value, weight, total);
 }
 
-__device__ __forceinline__ int add(int total, int value)
+__device__ __forceinline__ uint32_t add(uint32_t total, uint32_t value)
 {
     return total + value;
 }
@@ -105,4 +107,69 @@ __device__ __forceinline__ void finish_run(const Line &line, int position, Read 
         for (int index = 0; index < RUN; index++)
             sums[index] *= renormalizer(line, position + index);
     }
+}
+
+template <typename Cell, typename Stored>
+__device__ __forceinline__ Cell to_cell(Stored stored, CvisBlurInvalid invalid)
+{
+    if constexpr (std::is_same_v<Stored, Partial>) {
+        return stored;
+    } else {
+        const float value = cvis_sample_value(stored, sizeof(Stored));
+        if constexpr (std::is_same_v<Cell, float>)
+            return value;
+        else
+            return cvis_is_valid(value, invalid) ? Partial{value, 1} : Partial{0, -0.0F};
+    }
+}
+
+struct Output {
+    float scale;
+    int spare_bits;
+    CvisBlurInvalid invalid;
+    int pitch = 0; /* of the finished tile: an odd number of words, or of Partials */
+
+    template <typename Stored, typename Cell>
+    __device__ __forceinline__ Stored from(Cell cell) const
+    {
+        if constexpr (std::is_same_v<Stored, Partial>)
+            return {cell.sum * scale, cell.weight * scale};
+        else if constexpr (std::is_same_v<Cell, float>)
+            return Stored(cvis_sample_bits(cell * scale, sizeof(Stored), spare_bits));
+        else
+            return Stored(cell.weight > 0 ? cvis_sample_bits(__fdividef(cell.sum, cell.weight),
+                                                             sizeof(Stored), 0)
+                                          : cvis_invalid_bits(invalid));
+    }
+};
+
+/* Shared sums are added in an order that depends on the position. Only 8-bit ones are exact in any
+ * order, as they must be for a rolled image to give the rolled result. */
+inline Line line_along(const CvisPass &pass, const CvisAverage &average, bool down, int run)
+{
+    const CvisAxis &axis = down ? average.down : average.across;
+    const CvisBorder border = pass.image.border;
+    const bool rolls = border == CVIS_BORDER_WRAP || (border == CVIS_BORDER_WRAP_X && !down);
+    return {axis, axis.is_box && axis.taps >= run - 1 && (pass.sample_bytes == 1 || !rolls),
+            border == CVIS_BORDER_IGNORE, down ? pass.image.height : pass.image.width};
+}
+
+/* The least pitch for `count` values with which the rows of a warp fall into different banks. */
+template <typename Value>
+int conflict_free_pitch(int count)
+{
+    constexpr int PER_WORD = sizeof(Value) < 4 ? 4 / sizeof(Value) : 1;
+    return (cvis_div_up(count, PER_WORD) | 1) * PER_WORD;
+}
+
+/* Calls run(Sample{}, Cell{}), with the types that the pass needs. */
+template <typename Run>
+CvisStatus with_types(const CvisPass &pass, CvisBlurInvalid invalid, Run run)
+{
+    const bool all_valid = invalid == CVIS_BLUR_ALL_VALID;
+    if (pass.sample_bytes == 1)
+        return run(uint8_t{}, float{});
+    if (pass.sample_bytes == 2)
+        return all_valid ? run(uint16_t{}, float{}) : run(uint16_t{}, Partial{});
+    return all_valid ? run(uint32_t{}, float{}) : run(uint32_t{}, Partial{});
 }

@@ -1,10 +1,9 @@
 /* The median. A block has a tile 256 bytes wide, and a thread selects for all the samples of a word
  * at once. Floats, and pictures beside an ignored border, go a sample at a time, as keys. Bound by
  * the comparisons. */
-#include "core/overlap.cuh"
 #include "neighbourhood/lanes.cuh"
 #include "neighbourhood/median.h"
-#include "neighbourhood/store.cuh"
+#include "neighbourhood/pass.cuh"
 
 namespace
 {
@@ -95,10 +94,7 @@ __global__ void __launch_bounds__(THREADS)
     const CvisTileArea area = {output.x - left, output.y - SIZE / 2, output.columns + 2 * left,
                                output.rows + SIZE - 1};
 
-    let_next_kernel_start();
-    wait_for_previous_kernel();
-    load_tile(block_plane(pass.source), image, area, tile + (-left & -CHUNK_SAMPLES<Sample>),
-              PITCH);
+    load_source(pass, image, area, tile + (-left & -CHUNK_SAMPLES<Sample>), PITCH);
 
     const bool is_depth = invalid == CVIS_BLUR_ZERO_INVALID;
     const bool meets_ignored =

@@ -108,7 +108,7 @@ static CvisStatus run_operation(const Job *job, CvisMorphologyOperation operatio
                                        .then_opposite = true,
                                        .store = CVIS_STORE_VALUE_MINUS_REFERENCE},
     };
-    const CvisPass *pass = job->pass;
+    CvisPass *pass = job->pass;
     CvisWindow windows[2 * CVIS_MAX_ITERATIONS];
     const int window_count = split_into_passes(job, windows);
     Chain chain = chains[operation];
@@ -117,6 +117,7 @@ static CvisStatus run_operation(const Job *job, CvisMorphologyOperation operatio
     const bool gradient = operation == CVIS_MORPHOLOGY_GRADIENT;
     const int spare_frames =
         (window_count > 1 || chain.then_opposite) + (gradient && window_count > 2);
+    pass->beside_previous &= spare_frames == 0 && !gradient;
     if (spare_frames > 0)
         CVIS_TRY(cvis_scratch_planes(job->batch->scratch, pass->memory, cvis_pass_row_bytes(pass),
                                      pass->image.height, spare_frames * pass->count,

@@ -4,10 +4,9 @@
  * windows are bound by device memory, large ones by those reads. */
 #include <cstring>
 
-#include "core/overlap.cuh"
 #include "neighbourhood/lanes.cuh"
+#include "neighbourhood/pass.cuh"
 #include "neighbourhood/plan.h"
-#include "neighbourhood/store.cuh"
 
 namespace
 {
@@ -71,12 +70,11 @@ __global__ void __launch_bounds__(CVIS_MAX_TILE_BYTES / 4 / WORDS, GATHERS ? 1 :
     uint32_t *own = reinterpret_cast<uint32_t *>(tile + warp_start) + threadIdx.x % 32;
     const CvisTileArea output = block_area(pass, plan.output_bytes / SIZE, plan.output_rows);
 
-    let_next_kernel_start();
-    wait_for_previous_kernel();
-    load_tile(block_plane(pass.source), pass.image,
-              {output.x - plan.left / SIZE, output.y - plan.up,
-               output.columns + (plan.left + plan.right) / SIZE, output.rows + plan.up + plan.down},
-              reinterpret_cast<Sample *>(tile), plan.pitch / SIZE);
+    load_source(pass, pass.image,
+                {output.x - plan.left / SIZE, output.y - plan.up,
+                 output.columns + (plan.left + plan.right) / SIZE,
+                 output.rows + plan.up + plan.down},
+                reinterpret_cast<Sample *>(tile), plan.pitch / SIZE);
 
     Lanes<Sample> grown[WORDS];
     Lanes<Sample> gathered[WORDS];

@@ -93,14 +93,16 @@ static CvisPass pass_over(const CvisBatch *batch, int first, int count, const Cv
     if (shares_plane && index == 0)
         pass.kept_bits = offset == 0 ? 0xff00ff00 : 0x00ff00ff;
 
-    float color[CVIS_MAX_CHANNELS];
-    cvis_layer_color(image, index, batch->border_color, color);
-    for (int channel = 0; channel < layer->channels; channel++) {
-        uint32_t *fill = &pass.image.fill[offset + channel * layer->channel_step];
-        if (layer->sample_bytes == sizeof(float))
-            memcpy(fill, &color[channel], sizeof *fill);
-        else
-            *fill = (uint32_t)color[channel];
+    if (batch->border == CVIS_BORDER_CONSTANT) {
+        float color[CVIS_MAX_CHANNELS];
+        cvis_layer_color(image, index, batch->border_color, color);
+        for (int channel = 0; channel < layer->channels; channel++) {
+            uint32_t *fill = &pass.image.fill[offset + channel * layer->channel_step];
+            if (layer->sample_bytes == sizeof(float))
+                memcpy(fill, &color[channel], sizeof *fill);
+            else
+                *fill = (uint32_t)color[channel];
+        }
     }
     return pass;
 }
@@ -118,6 +120,7 @@ CvisStatus cvis_filter_batch(const CvisBatch *batch, CvisPassFilter filter, cons
         count = count_evenly_spaced(&batch->outputs[first], count);
         for (int index = layer_count - 1; index >= 0; index--) {
             CvisPass pass = pass_over(batch, first, count, &layers[index], index);
+            pass.beside_previous = index < layer_count - 1 && pass.kept_bits == 0;
             CVIS_TRY(filter(params, batch, first, &pass));
         }
     }

@@ -33,6 +33,8 @@ typedef struct {
     CvisStoreMode store;
     /* The bits of each word of a target's row that belong to another layer, and are left alone. */
     uint32_t kept_bits;
+    /* The kernel before is that of another plane, so the two may run at once. Not with scratch. */
+    bool beside_previous;
     int count;
     CvisPlanes source, target;
     CvisPlanes reference; /* may be the target */

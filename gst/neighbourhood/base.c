@@ -1,7 +1,6 @@
 #include "base.h"
 
 G_DEFINE_ABSTRACT_TYPE(GstCvisNeighbourhood, gst_cvis_neighbourhood, GST_TYPE_CVIS_FILTER)
-#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS(gst_cvis_neighbourhood_parent_class)
 #define NEIGHBOURHOOD(object) ((GstCvisNeighbourhood *)(object))
 
 CvisStatus gst_cvis_filter_parts(GstCvisFilter *filter, const GstCvisFrame *frame,
@@ -20,8 +19,8 @@ CvisStatus gst_cvis_filter_parts(GstCvisFilter *filter, const GstCvisFrame *fram
     const float channels[] = {color.red, color.green, color.blue, color.alpha};
     for (int index = 0; index < count; index++) {
         const CvisColor grey = {channels[index], channels[index], channels[index], 1};
-        const GstCvisPart part = {inputs[index],    outputs[index], count > 1 ? grey : color,
-                                  self->frames - 1, self->scratch,  frame->stream};
+        const GstCvisPart part = {inputs[index], outputs[index], count > 1 ? grey : color,
+                                  frame->number, self->scratch,  frame->stream};
         CVIS_TRY(filter_part(filter, &part));
     }
     return CVIS_OK;
@@ -45,18 +44,6 @@ void gst_cvis_install_random_properties(GObjectClass *klass, guint random_size_i
                             G_MAXUINT64, 0, GST_CVIS_PARAM_CONTROLLABLE));
 }
 
-static GstFlowReturn count_frame(GstBaseTransform *base, gboolean discontinuous, GstBuffer *input)
-{
-    NEIGHBOURHOOD(base)->frames++;
-    return PARENT_CLASS->submit_input_buffer(base, discontinuous, input);
-}
-
-static gboolean stop(GstBaseTransform *base)
-{
-    NEIGHBOURHOOD(base)->frames = 0;
-    return PARENT_CLASS->stop(base);
-}
-
 static void release(GstCvisFilter *filter)
 {
     g_clear_pointer(&NEIGHBOURHOOD(filter)->scratch, cvis_scratch_free);
@@ -64,8 +51,6 @@ static void release(GstCvisFilter *filter)
 
 static void gst_cvis_neighbourhood_class_init(GstCvisNeighbourhoodClass *klass)
 {
-    klass->parent.submit_input_buffer = count_frame;
-    klass->parent.stop = stop;
     klass->release = release;
 }
 

@@ -9,7 +9,6 @@
 typedef struct {
     GstCvisFilter parent;
     CvisScratch *scratch;
-    guint64 frames; /* that have arrived, dropped ones too */
 } GstCvisNeighbourhood;
 
 /* A whole frame, or one channel of a planar tensor. */

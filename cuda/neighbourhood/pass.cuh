@@ -1,9 +1,12 @@
-/* The end of every kernel here: a finished tile goes from shared memory to the pass's target, in
- * 16-byte chunks where the rows allow it. */
+/* The two ends of every kernel here: a tile comes from the pass's source, and a finished one goes
+ * from shared memory to its target, in 16-byte chunks where the rows allow it. */
 #pragma once
 
+#include "core/overlap.cuh"
 #include "core/tile.cuh"
 #include "neighbourhood/pass.h"
+
+constexpr size_t MAX_OVERLAPPED_SHARED_BYTES = size_t{48} * 1024;
 
 __device__ __forceinline__ CvisPlane block_plane(CvisPlanes planes)
 {
@@ -114,6 +117,38 @@ __device__ __forceinline__ CvisTileArea block_area(const CvisPass &pass, int col
     return {x, y, min(columns, cvis_pass_row_samples(&pass) - x), min(rows, pass.image.height - y)};
 }
 
+/* Only the first blocks of a grid have a kernel to wait for, and time for this. */
+template <typename Sample>
+__device__ __forceinline__ void prefetch_tile(CvisPlane source, const CvisTileImage &image,
+                                              CvisTileArea area)
+{
+    constexpr unsigned FIRST_BLOCKS = 1024;
+    constexpr int STEP = 64 / sizeof(Sample);
+    if ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x >= FIRST_BLOCKS)
+        return;
+    const int x = max(area.x, 0) + int(threadIdx.x % 8) * STEP;
+    const int end_y = min(area.y + area.rows, image.height);
+    if (x >= min(area.x + area.columns, image.width * image.channels))
+        return;
+#pragma unroll 1
+    for (int y = max(area.y, 0) + int(threadIdx.x / 8); y < end_y; y += int(blockDim.x + 7) / 8)
+        prefetch_before_waiting(static_cast<Sample *>(cvis_row(source, y)) + x);
+}
+
+/* As load_tile(). The next kernel starts only once the last has ended: if more than two grids are
+ * under way, their blocks spread unevenly. */
+template <typename Sample>
+__device__ __forceinline__ void load_source(const CvisPass &pass, const CvisTileImage &image,
+                                            CvisTileArea area, Sample *tile, int pitch)
+{
+    if (!pass.beside_previous) {
+        prefetch_tile<Sample>(block_plane(pass.source), image, area);
+        wait_for_previous_kernel();
+    }
+    let_next_kernel_start();
+    load_tile(block_plane(pass.source), image, area, tile, pitch);
+}
+
 /* Starts with a barrier. `area` starts on a chunk. The tile's rows are `pitch` bytes apart, and
  * aligned for Read, which is uint4 or uint32_t. */
 template <typename Sample, typename Read>
@@ -136,4 +171,7 @@ __device__ __forceinline__ void store_tile(const CvisPass &pass, CvisTileArea ar
         done = store_pieces<Sample, uint32_t, uint32_t>(pass, area, 0, end, bytes, pitch);
     if (done < end)
         store_pieces<Sample, Sample, Sample>(pass, area, done, end, bytes, pitch);
+    /* What follows waits for this kernel alone. */
+    if (pass.beside_previous && (blockIdx.x | blockIdx.y | blockIdx.z) == 0)
+        wait_for_previous_kernel();
 }
