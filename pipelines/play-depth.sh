@@ -5,4 +5,4 @@
 # SINK replaces the end of the pipeline.
 set -euf
 exec gst-launch-1.0 -v filesrc location="${1:?name the recording}" ! gdpdepay ! \
-    ${SINK:-cudanormalize auto-range=true ! videoconvert ! autovideosink}
+    ${SINK:-cudanormalize auto-range=true colormap=dusk ! videoconvert ! autovideosink}

@@ -167,6 +167,34 @@ static void test_too_little_gpu_memory(void)
     rig_assert_error(rig, "MiB");
 }
 
+static void test_eyes_in_different_memories(void)
+{
+    if (skip_without_gpu())
+        return;
+    g_autoptr(Rig) rig = eyes_new(PLACE_GPU, "disparities=%d", DISPARITIES);
+    GstCudaContext *other = gst_cuda_context_new(0);
+    GstCudaContext *shared = shared_cuda_context();
+    GstCudaContext *contexts[][2] = {
+        {shared, other}, {other, shared}, {NULL, shared}, {other, NULL}};
+    for (size_t pair = 0; pair < G_N_ELEMENTS(contexts); pair++) {
+        CvisImage eyes[2];
+        for (int eye = 0; eye < 2; eye++) {
+            GstCudaContext *context = contexts[pair][eye];
+            eyes[eye] = wall_picture(WIDTH, HEIGHT, 7 * eye, 50.0 * (double)pair);
+            rig_push_buffer(
+                rig, eye ? "right" : "left",
+                caps_for_image(&eyes[eye], context ? CVIS_MEMORY_CUDA : CVIS_MEMORY_HOST),
+                buffer_from_image(&eyes[eye], context));
+        }
+        g_auto(CvisImage) actual = rig_pull_image(rig);
+        g_auto(CvisImage) expected = library_disparity(CVIS_STEREO_BALANCED, &eyes[0], &eyes[1]);
+        assert_images_equal(&actual, &expected);
+        cvis_image_free(&eyes[0]);
+        cvis_image_free(&eyes[1]);
+    }
+    gst_object_unref(other);
+}
+
 int main(int argc, char **argv)
 {
     rig_init(&argc, &argv);
@@ -175,6 +203,7 @@ int main(int argc, char **argv)
     add_test_in_each_place("/cudastereo/packed-frames", test_packed_frames);
     add_test_in_each_place("/cudastereo/new-range-while-playing", test_new_range_while_playing);
     add_test_in_each_place("/cudastereo/refusals", test_refusals);
+    g_test_add_func("/cudastereo/eyes-in-different-memories", test_eyes_in_different_memories);
     g_test_add_func("/cudastereo/controller", test_controller);
     g_test_add_func("/cudastereo/too-little-gpu-memory", test_too_little_gpu_memory);
     return g_test_run();

@@ -135,7 +135,7 @@ class Pipelines(unittest.TestCase):
 
     def test_rgbd(self):
         colour, depth = self.folder / "colour.gdp", self.folder / "depth.gdp"
-        run(PIPELINES / "rgbd.sh", RIG, colour, depth, **cameras())
+        run(PIPELINES / "rgbd.sh", RIG, colour, depth, STEREO=RANGE, **cameras())
         run(PIPELINES / "play-depth.sh", colour, SINK=self.sink)
         self.assertEqual(self.raw.stat().st_size, 3 * WIDTH * HEIGHT)
         run(PIPELINES / "play-depth.sh", depth, SINK=self.sink)

@@ -121,37 +121,63 @@ static void test_eyes_change_size_apart(Place place)
                       2);
 }
 
-/* Live frames that are long overdue, of which one camera's come first. */
-static void test_cameras_catch_up(void)
+static Rig *live_eyes(const char *right_decoder)
 {
-    g_autoptr(Rig) rig = rig_launch(
+    return rig_launch(
         PLACE_CPU,
         "cudastereo name=s disparities=16 ! appsink name=out sync=false wait-on-eos=false "
-        "appsrc name=left is-live=true format=time ! s.sink_left appsrc name=right is-live=true "
-        "format=time ! s.sink_right");
-    gst_element_set_base_time(rig->element, 0);
-    g_auto(CvisImage) picture = wall_picture(WIDTH, HEIGHT, 0, 0);
-    for (int eye = 0; eye < 2; eye++) {
-        for (int frame = 0; frame < 20; frame++) {
-            GstCaps *caps = rig_caps(rig, &picture);
-            GstBuffer *buffer = rig_buffer(rig, &picture);
-            gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, 1, 1, NULL);
-            GST_BUFFER_PTS(buffer) = frame * GST_SECOND;
-            rig_push_buffer(rig, eye ? "right" : "left", caps, buffer);
-        }
-        g_usleep(50 * G_TIME_SPAN_MILLISECOND);
+        "appsrc name=left is-live=true format=time max-bytes=0 ! s.sink_left "
+        "appsrc name=right is-live=true format=time max-bytes=0 ! %s s.sink_right",
+        right_decoder);
+}
+
+/* A frame a second, all of which are long overdue once the element's base time is 0. */
+static void push_backlog(const Rig *rig, const char *eye, int first, int count)
+{
+    g_auto(CvisImage) picture = wall_picture(4 * WIDTH, 4 * HEIGHT, 0, 0);
+    for (int frame = first; frame < first + count; frame++) {
+        GstCaps *caps = rig_caps(rig, &picture);
+        GstBuffer *buffer = rig_buffer(rig, &picture);
+        gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, 1, 1, NULL);
+        GST_BUFFER_PTS(buffer) = frame * GST_SECOND;
+        rig_push_buffer(rig, eye, caps, buffer);
     }
+}
+
+static void test_cameras_catch_up(void)
+{
+    g_autoptr(Rig) rig = live_eyes("");
+    gst_element_set_base_time(rig->element, 0);
+    push_backlog(rig, "left", 0, 20);
+    g_usleep(50 * G_TIME_SPAN_MILLISECOND);
+    push_backlog(rig, "right", 0, 20);
     g_ptr_array_unref(eyes_finish(rig, GST_MESSAGE_WARNING));
     g_assert_cmpint(count_to_the_end(rig), ==, 20);
+}
+
+static void test_overdue_pairs_give_way(void)
+{
+    g_autoptr(Rig) rig = live_eyes("");
+    push_backlog(rig, "left", 0, 1);
+    push_backlog(rig, "right", 0, 1);
+    g_assert_cmpuint(pull_time(rig), ==, 0);
+    gst_element_get_state(rig->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+    gst_element_set_base_time(rig->element, 0);
+    GstPad *sink = GST_BASE_SINK_PAD(rig_get(rig, "out"));
+    gst_pad_push_event(sink, gst_event_new_latency(GST_SECOND));
+    gst_pad_push_event(sink, gst_event_new_qos(GST_QOS_TYPE_OVERFLOW, 1, 0, 0));
+    push_backlog(rig, "left", 1, 20);
+    push_backlog(rig, "right", 1, 20);
+    g_autoptr(GPtrArray) skipped = eyes_finish(rig, GST_MESSAGE_QOS);
+    g_assert_cmpuint(skipped->len, >, 0);
+    g_assert_cmpuint(skipped->len, <, 20);
+    g_assert_cmpint(count_to_the_end(rig), ==, 20 - skipped->len);
 }
 
 /* The right pad does not exist until its decoder has had a frame. */
 static void test_right_stream_appears_late(void)
 {
-    g_autoptr(Rig) rig =
-        rig_launch(PLACE_CPU, "cudastereo name=s disparities=16 ! appsink name=out sync=false "
-                              "appsrc name=left is-live=true format=time ! s.sink_left appsrc "
-                              "name=right is-live=true format=time ! decodebin ! s.sink_right");
+    g_autoptr(Rig) rig = live_eyes("decodebin !");
     g_auto(CvisImage) picture = wall_picture(WIDTH, HEIGHT, 0, 0);
     for (int frame = 0; frame < 40; frame++)
         push_eye(rig, "left", &picture, frame * PERIOD);
@@ -203,6 +229,7 @@ int main(int argc, char **argv)
     g_test_add_func("/cudastereo/cameras-catch-up", test_cameras_catch_up);
     g_test_add_func("/cudastereo/right-stream-appears-late", test_right_stream_appears_late);
     g_test_add_func("/cudastereo/links-that-name-no-pad", test_links_that_name_no_pad);
+    g_test_add_func("/cudastereo/overdue-pairs-give-way", test_overdue_pairs_give_way);
     g_test_add_func("/cudastereo/qos", test_qos);
     return g_test_run();
 }
