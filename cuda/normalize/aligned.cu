@@ -59,6 +59,14 @@ __device__ __forceinline__ void swap_red_and_blue(Strip *strip, int count)
 
 /* Grey and RGB */
 
+/* A tensor's planes differ only in where they start, so they can share their rows' offsets. */
+__device__ __forceinline__ SurfacePlane like_first_plane(const Surface &surface, int index)
+{
+    SurfacePlane plane = surface.plane[0];
+    plane.data = surface.plane[index].data;
+    return plane;
+}
+
 /* A plane of STEP channels, which become those from `first` on. */
 template <CvisSampleType TYPE, int STEP, int ROWS>
 __device__ __forceinline__ void load_plane(const Patch<ROWS> &patch, const SurfacePlane &plane,
@@ -76,7 +84,7 @@ __device__ __forceinline__ void store_plane(const Patch<ROWS> &patch, const Surf
                                             int plane, const Strip &strip)
 {
     FOR_EACH (row, ROWS)
-        patch.store(output.plane[plane], patch.y + row,
+        patch.store(like_first_plane(output, plane), patch.y + row,
                     Run<TYPE, COLUMNS * STEP>::of(output, [&](int at) {
                         return strip.channel[plane + at % STEP][row * COLUMNS + at / STEP];
                     }));
@@ -90,9 +98,9 @@ __device__ __forceinline__ void load_plain(const Patch<ROWS> &patch, const Surfa
         load_plane<TYPE, 1>(patch, input.plane[0], 0, strip);
     } else if (input.planes > 1) {
         FOR_EACH (plane, 3)
-            load_plane<TYPE, 1>(patch, input.plane[plane], plane, strip);
+            load_plane<TYPE, 1>(patch, like_first_plane(input, plane), plane, strip);
         if (reads_alpha)
-            load_plane<TYPE, 1>(patch, input.plane[ALPHA], ALPHA, strip);
+            load_plane<TYPE, 1>(patch, like_first_plane(input, ALPHA), ALPHA, strip);
     } else if (input.channel[0].step == 3 * SAMPLE_BYTES(TYPE)) {
         load_plane<TYPE, 3>(patch, input.plane[0], 0, strip);
     } else {

@@ -149,7 +149,7 @@ CVIS_INLINE void paint_strip(const ConvertJob *job, const uint32_t *stops, Strip
         colormap_color(stops, saturate_unit(position), &color[0], &color[1], &color[2]);
         FOR_EACH (channel, 3)
             strip->channel[channel][at] =
-                (isnan(position) ? 0 : color[channel]) * job->paint_gain + job->output.lowest;
+                (isnan(position) ? 0 : color[channel]) * job->paint_gain;
     }
 }
 
@@ -171,7 +171,7 @@ CVIS_INLINE void map_strip(const ConvertJob *job, Steps steps, const uint32_t *s
                 strip->channel[ALPHA][at] * job->alpha_gain + job->alpha_base;
     else
         FOR_EACH (at, count)
-            strip->channel[ALPHA][at] = job->output.lowest + job->output.span;
+            strip->channel[ALPHA][at] = job->output.span;
 }
 
 /* Gives the bars' colour to all of the strip but `kept`. */

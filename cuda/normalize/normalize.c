@@ -140,11 +140,11 @@ static void plan_colors(CvisColor pad, ConvertJob *job)
     job->reads_color = input->model != CVIS_MODEL_GRAY && job->steps.decoding != DECODE_YUV_TO_GRAY;
     job->steps.reads_alpha = input->has_alpha && output->has_alpha;
     job->alpha_gain = output->span / input->span;
-    job->alpha_base = output->lowest - input->lowest * job->alpha_gain;
+    job->alpha_base = -input->lowest * job->alpha_gain;
     job->paint_gain = output->model == CVIS_MODEL_YUV ? 1 : output->span;
     const float parts[] = {pad.red, pad.green, pad.blue, output->has_alpha ? pad.alpha : 1};
     for (int channel = 0; channel < 4; channel++)
-        job->pad[channel] = output->lowest + parts[channel] * job->paint_gain;
+        job->pad[channel] = parts[channel] * job->paint_gain;
 
     if (input->model == CVIS_MODEL_YUV)
         job->to_rgb = cvis_color_to_rgb(input->format, input->colorimetry);

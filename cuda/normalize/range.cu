@@ -181,7 +181,7 @@ __device__ void follow_counts(const RangeJob &job, int pass, Search searches[2])
         reinterpret_cast<const uint4 *>(&job.measurements->bins[pass][counted_in][lane * SHARE]);
     alignas(uint4) uint32_t bins[SHARE];
     FOR_EACH (index, int{SHARE / 4})
-        reinterpret_cast<uint4 *>(bins)[index] = __ldcg(counts + index);
+        reinterpret_cast<uint4 *>(bins)[index] = counts[index];
     uint32_t own = 0;
     for (const uint32_t count : bins)
         own += count;
@@ -195,6 +195,14 @@ __device__ void follow_counts(const RangeJob &job, int pass, Search searches[2])
     __syncwarp();
     descend(from, bins, int(lane * SHARE), SHARE, so_far - own, &searches[end]);
     __syncwarp();
+}
+
+__device__ void prefetch(const uint32_t *counts)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(counts));
+    asm volatile("prefetch.global.L1 [%0 + 32];" ::"l"(counts));
+#endif
 }
 
 template <CvisSampleType TYPE>
@@ -217,6 +225,8 @@ __device__ void follow_passes(const RangeJob &job, int first, int end, const uin
         const bool guessed = pass == 1 && is_guessed<TYPE>(searches, guesses);
         if (!guessed)
             await_pass(job.measurements, pass);
+        if (pass == 0 && GUESSES<TYPE>)
+            prefetch(&job.measurements->bins[GUESSED][threadIdx.x / 16][threadIdx.x % 16 * size_t{BINS / 16}]);
         follow_counts(job, guessed ? GUESSED : pass, searches);
     }
 }

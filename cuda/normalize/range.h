@@ -101,11 +101,19 @@ CVIS_INLINE uint32_t rank_of(double fraction, uint32_t count)
 CVIS_INLINE void descend(Search from, const uint32_t *bins, int first, int count, uint32_t before,
                          Search *to)
 {
-    for (int bin = 0; bin < count; before += bins[bin++])
-        if (from.rank - before < bins[bin]) {
-            to->key = from.key * BINS + first + bin;
-            to->rank = from.rank - before;
-        }
+    const uint32_t rank = from.rank - before;
+    uint32_t so_far = 0;
+    uint32_t passed = 0;
+    int bins_passed = 0;
+    FOR_EACH (bin, count) {
+        so_far += bins[bin];
+        passed = so_far <= rank ? so_far : passed;
+        bins_passed += so_far <= rank;
+    }
+    if (rank < so_far) {
+        to->key = from.key * BINS + first + bins_passed;
+        to->rank = rank - passed;
+    }
 }
 
 /* The smoothed range after a frame whose ends have these keys. */

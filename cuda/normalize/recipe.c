@@ -80,7 +80,7 @@ CvisStatus recipe_from_params(const CvisNormalizeParams *params, const Surface *
         .deviation = {1, 1, 1},
         .level_per_value = input->model == CVIS_MODEL_YUV ? input->span : 1,
         .subtracts = input->model != CVIS_MODEL_YUV,
-        .output_lowest = maps_to_parts ? output->lowest : 0,
+        .output_lowest = output->lowest,
         .per_output_level = maps_to_parts ? 1.0 / output->span : 1,
     };
     CVIS_TRY(fill_end("the input minimum", params->input_min, input->lowest, &recipe->input_min));

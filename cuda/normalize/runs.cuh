@@ -91,13 +91,9 @@ struct Run {
                 word = __byte_perm(level(first), level(first + 1), 0x5410) * surface.level_step;
 #if __CUDA_ARCH__ >= 900
             } else if constexpr (SAMPLE == 1) {
-                const bool is_signed = TYPE == CVIS_SAMPLE_INT8;
-                const auto raised = [&](int at) {
-                    return value(at % SAMPLES) + (is_signed ? 128 : -0.0F);
-                };
-                word = SAMPLES > 2 ? shift_in_bytes(0, raised(first + 3), raised(first + 2)) : 0;
-                word = shift_in_bytes(word, raised(first + 1), raised(first)) ^
-                       (is_signed ? 0x80808080 : 0);
+                word = SAMPLES > 2 ? shift_in_bytes(0, value(first + 3), value(first + 2)) : 0;
+                word = shift_in_bytes(word, value(first + 1), value(first));
+                word ^= TYPE == CVIS_SAMPLE_INT8 ? 0x80808080 : 0;
 #endif
             } else {
                 word = __byte_perm(__byte_perm(level(first), level(first + 1), 0x40),

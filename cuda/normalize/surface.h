@@ -131,11 +131,12 @@ CVIS_INLINE float saturate_unit(float value)
 #endif
 }
 
-/* The low 8 or 16 bits are the nearest level of an integer surface. NaN gives the lowest. */
-CVIS_INLINE uint32_t round_to_level(const Surface *surface, float level)
+/* `value` counts levels from the lowest, which NaN gives. The result's low 8 or 16 bits are the
+ * nearest level of an integer surface. */
+CVIS_INLINE uint32_t round_to_level(const Surface *surface, float value)
 {
-    const FloatBits carried = {
-        clamp_float(level, surface->lowest, surface->lowest + surface->span) + INTEGER_CARRIER};
+    const FloatBits carried = {clamp_float(value, 0, surface->span) +
+                               (INTEGER_CARRIER + surface->lowest)};
     return carried.bits;
 }
 

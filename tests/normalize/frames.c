@@ -73,7 +73,7 @@ double level_at(const Frame *frame, int channel, int x, int y)
 
 static void set_surface_level(const Surface *surface, int channel, int x, int y, double level)
 {
-    store_sample(surface->type, surface, sample_at(surface, channel, x, y), (float)level);
+    store_sample(surface->type, surface, sample_at(surface, channel, x, y), (float)(level - surface->lowest));
 }
 
 void set_level(const Frame *frame, int channel, int x, int y, double level)
@@ -93,7 +93,7 @@ void fill_with_noise(const Frame *frame, GRand *random)
                 store_sample(surface.type, &surface, plane->data + y * plane->pitch + byte,
                              (float)(is_float(surface.type)
                                          ? 1.5 * noise - 0.25
-                                         : surface.lowest + noise * surface.span));
+                                         : noise * surface.span));
             }
         }
     }
