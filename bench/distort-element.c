@@ -18,7 +18,8 @@ static const struct {
     {"Undistort", "cudadistort " LENS, CVIS_FORMAT_NV12, 1920, 1080},
     {"Undistort", "cudadistort " LENS, CVIS_FORMAT_RGBA, 1920, 1080},
     {"Undistort", "cudadistort " LENS, CVIS_FORMAT_NV12, 3840, 2160},
-    {"Random affine", "cudadistort random-rotate=30 random-scale=0.2", CVIS_FORMAT_RGBA, 1920, 1080},
+    {"Random affine", "cudadistort random-rotate=30 random-scale=0.2", CVIS_FORMAT_RGBA, 1920,
+     1080},
 };
 
 void bench_distort_element(void)
@@ -37,8 +38,10 @@ void bench_distort_element(void)
                input.height);
         for (BenchMemory memory = 0; memory <= BENCH_PAGEABLE; memory++) {
             const bool transfers = memory != BENCH_CUDA_MEMORY;
-            const BenchPipeline pipeline = {
-                .element = rows[row].element, .inputs = {&input}, .memory = memory, .queued = transfers};
+            const BenchPipeline pipeline = {.element = rows[row].element,
+                                            .inputs = {&input},
+                                            .memory = memory,
+                                            .queued = transfers};
             printf(" %.0f |", bench_pipeline_microseconds(&pipeline, transfers ? 16 : 200));
         }
         puts("");

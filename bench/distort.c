@@ -42,24 +42,40 @@ static const struct {
     Warp warp;
     CvisFormat format;
 } rows[] = {
-    {UNDISTORT, CVIS_FORMAT_GRAY8},       {UNDISTORT, CVIS_FORMAT_RGBA},
-    {UNDISTORT, CVIS_FORMAT_NV12},        {UNDISTORT_CUBIC, CVIS_FORMAT_GRAY8},
-    {UNDISTORT_CUBIC, CVIS_FORMAT_RGBA},  {AFFINE, CVIS_FORMAT_GRAY8},
-    {AFFINE, CVIS_FORMAT_RGBA},           {PERSPECTIVE, CVIS_FORMAT_GRAY8},
-    {PERSPECTIVE, CVIS_FORMAT_RGBA},      {UNDISTORT, CVIS_FORMAT_YUY2},
-    {UNDISTORT, CVIS_FORMAT_RGB},         {UNDISTORT, CVIS_FORMAT_P010},
-    {UNDISTORT, CVIS_FORMAT_GRAY_F32},    {UNDISTORT, CVIS_FORMAT_RGBA_F32},
-    {UNDISTORT_NEAREST, CVIS_FORMAT_GRAY16}, {AFFINE_REFLECT, CVIS_FORMAT_RGBA},
-    {HALVE, CVIS_FORMAT_NV12},            {HALVE, CVIS_FORMAT_RGBA},
-    {PINCH, CVIS_FORMAT_RGBA},            {ELASTIC, CVIS_FORMAT_RGBA},
-    {MAP, CVIS_FORMAT_GRAY8},             {MAP, CVIS_FORMAT_RGBA},
+    {UNDISTORT, CVIS_FORMAT_GRAY8},
+    {UNDISTORT, CVIS_FORMAT_RGBA},
+    {UNDISTORT, CVIS_FORMAT_NV12},
+    {UNDISTORT_CUBIC, CVIS_FORMAT_GRAY8},
+    {UNDISTORT_CUBIC, CVIS_FORMAT_RGBA},
+    {AFFINE, CVIS_FORMAT_GRAY8},
+    {AFFINE, CVIS_FORMAT_RGBA},
+    {PERSPECTIVE, CVIS_FORMAT_GRAY8},
+    {PERSPECTIVE, CVIS_FORMAT_RGBA},
+    {UNDISTORT, CVIS_FORMAT_YUY2},
+    {UNDISTORT, CVIS_FORMAT_RGB},
+    {UNDISTORT, CVIS_FORMAT_P010},
+    {UNDISTORT, CVIS_FORMAT_GRAY_F32},
+    {UNDISTORT, CVIS_FORMAT_RGBA_F32},
+    {UNDISTORT_NEAREST, CVIS_FORMAT_GRAY16},
+    {AFFINE_REFLECT, CVIS_FORMAT_RGBA},
+    {HALVE, CVIS_FORMAT_NV12},
+    {HALVE, CVIS_FORMAT_RGBA},
+    {PINCH, CVIS_FORMAT_RGBA},
+    {ELASTIC, CVIS_FORMAT_RGBA},
+    {MAP, CVIS_FORMAT_GRAY8},
+    {MAP, CVIS_FORMAT_RGBA},
     {EQUIRECTANGULAR, CVIS_FORMAT_NV12},
 };
 
 static CvisDistortParams lens_params(int width, int height)
 {
     CvisDistortParams params = cvis_distort_defaults(width, height);
-    const CvisCamera camera = {width, height, 0.61 * width, 0.61 * width, width / 2.0, height / 2.0,
+    const CvisCamera camera = {width,
+                               height,
+                               0.61 * width,
+                               0.61 * width,
+                               width / 2.0,
+                               height / 2.0,
                                .distortion = {-0.28, 0.07}};
     params.projection = CVIS_PROJECTION_UNDISTORT;
     assert_ok(cvis_undistortion(&camera, CVIS_ALPHA_AUTO, &params.view));
@@ -172,8 +188,8 @@ static void run_npp(void *data, int round, CvisStream stream)
     const int taps = run->warp == UNDISTORT_CUBIC ? 4 : 2; /* which are NPP's names for them */
     const int status =
         run->warp == AFFINE || run->warp == PERSPECTIVE
-            ? ((NppWarp)run->peer)(from.data, size, (int)from.pitch, all, to.data, (int)to.pitch, all,
-                                   run->matrix, taps, npp_context(stream))
+            ? ((NppWarp)run->peer)(from.data, size, (int)from.pitch, all, to.data, (int)to.pitch,
+                                   all, run->matrix, taps, npp_context(stream))
             : ((NppRemap)run->peer)(from.data, size, (int)from.pitch, all, x.data, (int)x.pitch,
                                     y.data, (int)y.pitch, to.data, (int)to.pitch, size, taps,
                                     npp_context(stream));
@@ -279,7 +295,8 @@ static void cpu_table(void)
         g_auto(CvisImage) input = image_random(format, 1920, 1080, random);
         g_auto(CvisImage) output =
             image_new(format, params.output_width, params.output_height, CVIS_MEMORY_HOST);
-        Run run = {.inputs = {.first = input, .count = 1}, .outputs = {.first = output, .count = 1}};
+        Run run = {.inputs = {.first = input, .count = 1},
+                   .outputs = {.first = output, .count = 1}};
         assert_ok(cvis_distort_new(&params, &run.distort));
         printf("| %s | %s | %.1f |\n", warp_names[rows[row].warp], cvis_format_name(format),
                bench_cpu_microseconds(run_ours, &run, 5) / 1000);

@@ -22,8 +22,9 @@ class Blend
 
     __device__ __forceinline__ Blend()
     {
+        constexpr int START = TAPS == 4 ? (1 << 13) - LIFT : int(HALF);
         for (float &sum : sums)
-            sum = BYTES > 1 ? 0 : TAPS == 4 ? -0x1p-149F * (LIFT - (1 << 13)) : 0x1p-149F * HALF;
+            sum = BYTES > 1 ? 0 : 0x1p-149F * START;
     }
 
     /* `corner` is the first tap, and the shares of all samples add up to 1. From a WINDOW comes one
@@ -84,7 +85,7 @@ class Blend
     {
         if constexpr (IS_WORD)
             return *reinterpret_cast<const Word *>(pixel);
-        return uint8_t(pixel[channel * CHANNEL_STEP]);
+        return uint8_t(pixel[ptrdiff_t{channel} * CHANNEL_STEP]);
     }
 
     /* A channel of a pixel and of its right neighbour, in the half that is_high() names. */
@@ -104,11 +105,13 @@ class Blend
                                                           bool high, uint32_t sum)
     {
 #ifdef __CUDA_ARCH__
-        if (high)
-            asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(pairs));
-        else
-            asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(pairs));
-        return sum;
+        uint32_t low_sum;
+        uint32_t high_sum;
+        asm("dp2a.lo.s32.u32 %0, %1, %2, %3;" : "=r"(low_sum) : "r"(weights), "r"(pairs), "r"(sum));
+        asm("dp2a.hi.s32.u32 %0, %1, %2, %3;"
+            : "=r"(high_sum)
+            : "r"(weights), "r"(pairs), "r"(sum));
+        return high ? high_sum : low_sum;
 #else
         pairs >>= high ? 16 : 0;
         return sum + int16_t(weights) * uint8_t(pairs) +
@@ -184,7 +187,8 @@ class Blend
                 const auto *words = reinterpret_cast<const uint32_t *>(pixel);
                 const uint32_t first = BY_WORDS ? __funnelshift_r(words[0], words[1], 8 * skipped)
                                                 : load_pair(pixel, channel);
-                const uint32_t second = BY_WORDS ? first : load_pair(pixel + 2 * STEP, channel);
+                const uint32_t second =
+                    BY_WORDS ? first : load_pair(pixel + ptrdiff_t{2} * STEP, channel);
                 const uint32_t sum = signed_dot(right, second, BY_WORDS || is_high(channel),
                                                 signed_dot(left, first, is_high(channel), LIFT));
                 sums[channel] = fmaf(__uint_as_float(sum), share * down.weight[row], sums[channel]);
@@ -207,7 +211,7 @@ class Blend
                 STEP == 2 ? low : __byte_perm(low, __byte_perm(levels[2], levels[3], PAIR), 0x5410);
         } else {
             for (int channel = 0; channel < CHANNELS; channel++)
-                output[channel * CHANNEL_STEP] = char(levels[channel] >> 8 * BYTE);
+                output[ptrdiff_t{channel} * CHANNEL_STEP] = char(levels[channel] >> 8 * BYTE);
         }
     }
 };

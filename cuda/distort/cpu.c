@@ -52,19 +52,93 @@ CVIS_VECTORIZED static void find_taps(const Patch *patch, float v, int taps, Row
     }
 }
 
+enum {
+    ROW_SAMPLES = TILE_WIDTH * CVIS_MAX_CHANNELS
+};
+
+/* Each tap of a row's samples in a line of its own, which lets the blend run in vectors. */
+typedef struct {
+    char taps[sizeof(float) * CVIS_MAX_TAPS * CVIS_MAX_TAPS * ROW_SAMPLES];
+    float across[ROW_SAMPLES], down[ROW_SAMPLES];
+} Gathered;
+
+CVIS_INLINE void blend_samples(int bytes, int taps, int unused_bits, int count,
+                               const Gathered *restrict gathered, char *restrict samples)
+{
+    const CvisPixelShape shape = {bytes, 1, ROW_SAMPLES, 1};
+    for (int index = 0; index < count; index++) {
+        const CvisPlane own = {(char *)gathered->taps + (size_t)index * bytes,
+                               (size_t)taps * ROW_SAMPLES * bytes};
+        float values[CVIS_MAX_CHANNELS] = {0};
+        cvis_blend_inside(shape, own, taps, 0, 0, gathered->across[index], gathered->down[index],
+                          values);
+        cvis_store_sample(samples, index, bytes, unused_bits, values[0]);
+    }
+}
+
+CVIS_INLINE void blend_with_taps(int bytes, int taps, int unused_bits, int count,
+                                 const Gathered *gathered, char *samples)
+{
+    if (taps == 1)
+        blend_samples(bytes, 1, unused_bits, count, gathered, samples);
+    else if (taps == 2)
+        blend_samples(bytes, 2, unused_bits, count, gathered, samples);
+    else
+        blend_samples(bytes, 4, unused_bits, count, gathered, samples);
+}
+
+CVIS_VECTORIZED static void blend_gathered(int bytes, int taps, int unused_bits, int count,
+                                           const Gathered *restrict gathered,
+                                           char *restrict samples)
+{
+    if (bytes == 1)
+        blend_with_taps(1, taps, 0, count, gathered, samples);
+    else if (bytes == 2)
+        blend_with_taps(2, taps, unused_bits, count, gathered, samples);
+    else
+        blend_with_taps(4, taps, 0, count, gathered, samples);
+}
+
+/* Between a pixel's own layout and channels side by side. */
+CVIS_INLINE void copy_channels(CvisPixelShape shape, char *to, int to_step, const char *from,
+                               int from_step)
+{
+    const size_t bytes = shape.sample_bytes;
+    if (shape.channel_step == 1)
+        memcpy(to, from, bytes * shape.channels);
+    for (size_t channel = 0; shape.channel_step != 1 && channel < (size_t)shape.channels; channel++)
+        memcpy(to + channel * to_step * bytes, from + channel * from_step * bytes, bytes);
+}
+
 CVIS_INLINE void blend_row(CvisPixelShape shape, int taps, const LayerJob *layer, const Tile *tile,
                            const RowTaps *found, char *restrict output)
 {
     const CvisPlane input = tile->input;
-    const int width = tile->width;
-    const int unused_bits = layer->unused_bits;
-    const size_t pixel_bytes = (size_t)shape.step * shape.sample_bytes;
-    for (int x = 0; x < width; x++) {
-        float values[CVIS_MAX_CHANNELS] = {0};
-        cvis_blend_inside(shape, input, taps, found->column[x], found->row[x], found->across[x],
-                          found->down[x], values);
-        store_pixel(shape, unused_bits, output + x * pixel_bytes, values);
+    const size_t width = tile->width;
+    const size_t bytes = shape.sample_bytes;
+    const size_t pixel_bytes = shape.step * bytes;
+    Gathered gathered;
+    for (size_t x = 0; x < TILE_WIDTH; x++) {
+        const size_t first = x * shape.channels;
+        const char *corner =
+            (char *)cvis_row(input, found->row[x]) + found->column[x] * pixel_bytes;
+#pragma GCC unroll 16
+        for (size_t tap = 0; tap < (size_t)taps * taps; tap++)
+            copy_channels(shape, gathered.taps + (tap * ROW_SAMPLES + first) * bytes, 1,
+                          corner + tap / taps * input.pitch + tap % taps * pixel_bytes,
+                          shape.channel_step);
+        for (int channel = 0; channel < shape.channels; channel++) {
+            gathered.across[first + channel] = found->across[x];
+            gathered.down[first + channel] = found->down[x];
+        }
     }
+    float line[ROW_SAMPLES];
+    const bool dense = shape.step == shape.channels;
+    blend_gathered(shape.sample_bytes, taps, layer->unused_bits, tile->width * shape.channels,
+                   &gathered, dense ? output : (char *)line);
+    for (size_t x = 0; !dense && x < width; x++)
+        copy_channels(shape, output + x * pixel_bytes, shape.channel_step,
+                      (char *)line + x * shape.channels * bytes, 1);
 }
 
 /* For a footprint whose taps all lie inside the input. */
@@ -96,15 +170,18 @@ CVIS_INLINE void inner_pixel(CvisPixelShape shape, int taps, const LayerJob *lay
         blend_row((CvisPixelShape){__VA_ARGS__}, taps, layer, tile, found, output);                \
     }                                                                                              \
     static void inner_pixel_##index##_##taps(const LayerJob *layer, CvisPlane input,               \
-                                             const Footprint *footprint, Point source, char *output) \
+                                             const Footprint *footprint, Point source,             \
+                                             char *output)                                         \
     {                                                                                              \
         inner_pixel((CvisPixelShape){__VA_ARGS__}, taps, layer, input, footprint, source, output); \
     }
 #define DEFINE_SHAPE(index, ...)                                                                   \
-    DEFINE_LOOPS(index, 1, __VA_ARGS__) DEFINE_LOOPS(index, 2, __VA_ARGS__) DEFINE_LOOPS(index, 4, __VA_ARGS__)
+    DEFINE_LOOPS(index, 1, __VA_ARGS__)                                                            \
+    DEFINE_LOOPS(index, 2, __VA_ARGS__) DEFINE_LOOPS(index, 4, __VA_ARGS__)
 FOR_EACH_SHAPE(DEFINE_SHAPE)
 
-#define LOOPS(index, taps) [LAYER_KIND(index, taps)] = {blend_row_##index##_##taps, inner_pixel_##index##_##taps},
+#define LOOPS(index, taps)                                                                         \
+    [LAYER_KIND(index, taps)] = {blend_row_##index##_##taps, inner_pixel_##index##_##taps},
 #define LOOPS_OF_SHAPE(index, ...) LOOPS(index, 1) LOOPS(index, 2) LOOPS(index, 4)
 static const struct {
     void (*blend_row)(const LayerJob *, const Tile *, const RowTaps *, char *);

@@ -72,14 +72,15 @@ __device__ __forceinline__ void gather_pixels(const Gather &gather, Pixel *pixel
     } while (Pixel::TAPS > 1 && ++sample < grid.count);
 }
 
-/* Makes the pixels whose bits are set in `rows`. */
+/* Makes the pixels whose bits are set in `rows`. Inlined, the kinds would spill each other's
+ * registers. */
 template <typename Pixel>
-__device__ __forceinline__ void gather_column(Gather gather, unsigned rows, int unused_bits,
-                                              CvisPlane output)
+__device__ __noinline__ void gather_column(Gather gather, unsigned rows, int unused_bits,
+                                           CvisPlane output)
 {
     /* As many at once as there are registers for. */
-    constexpr int COUNT =
-        Pixel::TAPS * Pixel::TAPS * Pixel::PIXEL_BYTES <= 16 && Pixel::TAPS < 4 ? BAND_HEIGHT : 1;
+    constexpr int TAP_BYTES = Pixel::TAPS * Pixel::TAPS * Pixel::PIXEL_BYTES;
+    constexpr int COUNT = Pixel::TAPS == 4 || TAP_BYTES > 16 ? 1 : BAND_HEIGHT;
     char *target = static_cast<char *>(output.data);
 #pragma unroll 1
     for (int top = 0; top < BAND_HEIGHT; top += COUNT) {
@@ -235,13 +236,6 @@ class DirectColumn
 __device__ __forceinline__ void direct_tile(const DistortJob &job, const LayerJob &layer,
                                             const Tile &tile)
 {
-    /* A thread for each 64 bytes of a tile's map, so that only its first band waits for memory. */
-    if (const int y = int(threadIdx.x / 8);
-        job.only_map && layer.subsampling.x == 1 && y < tile.height) {
-        const CvisPlane map = threadIdx.x & 4 ? job.geometry.map_y : job.geometry.map_x;
-        const int x = tile.left + min(int(threadIdx.x % 4) * 16, tile.width - 1);
-        prefetch_before_waiting(static_cast<float *>(cvis_row(map, tile.top + y)) + x);
-    }
     wait_for_previous_kernel();
 #pragma unroll 1
     for (int top = int(threadIdx.x / TILE_WIDTH) * BAND_HEIGHT; top < tile.height;

@@ -189,10 +189,10 @@ static void describe_planes(const CvisImage *image, CvisPlane planes[CVIS_MAX_LA
 static bool has_fast_planes(const LayerJob *layer, int taps, CvisPlane input, CvisPlane output)
 {
     const CvisPixelShape shape = layer->shape;
+    const unsigned alignment = PIXEL_ALIGNMENT(shape.sample_bytes, shape.channels, shape.step);
     const uintptr_t bits =
         (uintptr_t)input.data | input.pitch | (uintptr_t)output.data | output.pitch;
-    return bits % PIXEL_ALIGNMENT(shape.sample_bytes, shape.channels, shape.step) == 0 &&
-           cvis_min(layer->input_width, layer->input_height) >= taps &&
+    return bits % alignment == 0 && cvis_min(layer->input_width, layer->input_height) >= taps &&
            input.pitch * layer->input_height <= (size_t)1 << 32 && output.pitch < 1 << 24;
 }
 

@@ -2,7 +2,7 @@
  *
  * One warp evaluates the geometry at 32 probes and fits a patch, while the kernel before this one
  * may still be running. The block then copies the patch's bounds into a window in shared memory
- * and walks it. That is about 24 instructions for a linear grey pixel and 40 for RGBA, so grey is
+ * and walks it. That is about 25 instructions for a linear grey pixel and 40 for RGBA, so grey is
  * bound by instructions and RGBA by memory. A tile that shrinks, or has no patch, gathers straight
  * from the input instead. */
 #include <algorithm>
@@ -140,7 +140,7 @@ size_t count_tiles(const DistortJob &job, int height)
 int choose_tile_height(const DistortJob &job, bool windows, int count, int blocks_at_once)
 {
     const int pixel_bytes = job.layers[0].pixel_bytes;
-    int tallest = pixel_bytes <= 2 ? 64 : pixel_bytes <= 4 ? 32 : 16;
+    int tallest = 64 >> ((pixel_bytes > 2) + (pixel_bytes > 4));
     /* Tiles with no window are slow, and tall ones would finish long after the rest. */
     if (!windows || job.geometry.pinch != 0 || job.border == CVIS_BORDER_IGNORE)
         tallest = 16;

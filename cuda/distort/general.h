@@ -88,7 +88,8 @@ CVIS_INLINE int spread_samples(const Point line[3], int most, Point *step)
     const Point bend = point_minus(point_minus(line[2], line[1]), side);
     const float square = point_square(side);
     /* Long steps that disagree are a jump in the geometry, and no sign of shrinking. */
-    if (!(square > SHRINK_LIMIT * SHRINK_LIMIT && point_square(bend) < square / 4))
+    const bool shrinks = square > SHRINK_LIMIT * SHRINK_LIMIT && point_square(bend) < square / 4;
+    if (!shrinks)
         return 1;
     const float length = sqrtf(square);
     const int count = length < (float)most ? (int)(length + 0.99F) : most;

@@ -81,8 +81,9 @@ CVIS_INLINE Point map_source(const Geometry *geometry, Point at)
 {
     const int width = geometry->map_width;
     const int height = geometry->map_height;
-    if (!(at.x >= -0.5F && at.y >= -0.5F && at.x <= (float)width - 0.5F &&
-          at.y <= (float)height - 0.5F))
+    const bool covered = at.x >= -0.5F && at.y >= -0.5F && at.x <= (float)width - 0.5F &&
+                         at.y <= (float)height - 0.5F;
+    if (!covered)
         return point(NAN, NAN);
     if ((float)(int)at.x == at.x && (float)(int)at.y == at.y)
         return map_entry(geometry, (int)at.x, (int)at.y);
@@ -168,7 +169,8 @@ CVIS_INLINE Point spline_at(const Point nodes[3], float t)
     const float last = 0.5F * t * t;
     const float first = last - t + 0.5F;
     const float middle = 1 - first - last;
-    return point_along(point_along(point(first * nodes[0].x, first * nodes[0].y), middle, nodes[1]), last, nodes[2]);
+    return point_along(point_along(point(first * nodes[0].x, first * nodes[0].y), middle, nodes[1]),
+                       last, nodes[2]);
 }
 
 /* The nodes that shape one cell of the grid. */
@@ -183,7 +185,8 @@ CVIS_INLINE Point elastic_source_near(const Geometry *geometry, const Placement 
 {
     if (placement->elastic == 0 || !(fabsf(at.x) + fabsf(at.y) < 1e9F))
         return at;
-    const Point on_grid = point(at.x * geometry->elastic_frequency, at.y * geometry->elastic_frequency);
+    const Point on_grid =
+        point(at.x * geometry->elastic_frequency, at.y * geometry->elastic_frequency);
     const Point first = point(floorf(on_grid.x), floorf(on_grid.y));
     if (first.x != cell->first.x || first.y != cell->first.y) {
         cell->first = first;
@@ -198,7 +201,8 @@ CVIS_INLINE Point elastic_source_near(const Geometry *geometry, const Placement 
     const Point t = point_minus(on_grid, first);
     const Point lines[3] = {spline_at(cell->nodes[0], t.x), spline_at(cell->nodes[1], t.x),
                             spline_at(cell->nodes[2], t.x)};
-    return point_along(at, 2 * placement->elastic, point_minus(spline_at(lines, t.y), point(1.5F, 1.5F)));
+    return point_along(at, 2 * placement->elastic,
+                       point_minus(spline_at(lines, t.y), point(1.5F, 1.5F)));
 }
 
 CVIS_INLINE Point elastic_source(const Geometry *geometry, const Placement *placement, Point at)

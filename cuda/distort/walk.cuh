@@ -76,9 +76,9 @@ __device__ __forceinline__ void step_down(Walk &walk, unsigned row)
 template <typename Pixel>
 __device__ __forceinline__ void walk_down(Walk walk)
 {
-    constexpr int AT_ONCE = Pixel::TAPS == 4         ? (Pixel::PIXEL_BYTES == 1 ? 4 : 1)
-                            : Pixel::PIXEL_BYTES > 2 ? 4
-                                                     : 8;
+    constexpr int CUBIC = Pixel::PIXEL_BYTES == 1 ? 4 : 1;
+    constexpr int SIMPLER = Pixel::PIXEL_BYTES <= 2 ? 8 : 4;
+    constexpr int AT_ONCE = Pixel::TAPS == 4 ? CUBIC : SIMPLER;
     if constexpr (AT_ONCE > 1) {
 #pragma unroll 1
         for (; walk.rows >= AT_ONCE; walk.rows -= AT_ONCE) {

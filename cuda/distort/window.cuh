@@ -45,11 +45,9 @@ __device__ __forceinline__ int window_pitch(const Patch &patch, int pixel_bytes,
     return (level ? (chunks + 7) & -8 : chunks | 1) * CHUNK;
 }
 
-/* The bytes from the start of each row that can go as chunks. */
-__device__ __forceinline__ int chunked_bytes(const LayerJob &layer, CvisPlane input)
+__device__ __forceinline__ bool has_aligned_rows(const LayerJob &layer, CvisPlane input)
 {
-    const bool aligned = ((uintptr_t(input.data) - layer.first_byte) | input.pitch) % CHUNK == 0;
-    return aligned ? layer.input_width * layer.pixel_bytes & -CHUNK : 0;
+    return ((uintptr_t(input.data) - layer.first_byte) | input.pitch) % CHUNK == 0;
 }
 
 __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJob &job,
@@ -76,7 +74,8 @@ __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJo
     const bool inside = min(window.left, window.top) >= 0 && right <= layer.input_width &&
                         bottom <= layer.input_height;
     window.inner =
-        inside && window.first_byte + window.chunks * CHUNK <= chunked_bytes(layer, input);
+        inside && has_aligned_rows(layer, input) &&
+        window.first_byte + window.chunks * CHUNK <= layer.input_width * layer.pixel_bytes;
     window.source = static_cast<const char *>(input.data) - layer.first_byte +
                     (window.top * unsigned(input.pitch) + window.first_byte);
 
@@ -125,6 +124,19 @@ __device__ __forceinline__ void copy_inner_window(const Window &window, unsigned
     __pipeline_commit();
 }
 
+/* From the five words around it. */
+__device__ __forceinline__ uint4 load_unaligned(const char *chunk)
+{
+    const unsigned skipped = uintptr_t(chunk) % 4;
+    const auto *words = reinterpret_cast<const uint32_t *>(chunk - skipped);
+    __builtin_assume(__isGlobal(words));
+    const auto word = [&](int index) {
+        return __funnelshift_r(words[index], words[index + 1], 8 * skipped);
+    };
+    return {word(0), word(1), word(2), word(3)};
+}
+
+/* For windows that cross the input's edge, and for rows that are not aligned. */
 class EdgeLoader
 {
   public:
@@ -137,16 +149,21 @@ class EdgeLoader
         const bool crosses_rows = window.top < 0 || window.top + window.rows > layer.input_height;
         fills = border == CVIS_BORDER_CONSTANT && color.repeats;
         const bool rows_need_bytes = border == CVIS_BORDER_CONSTANT && !fills && crosses_rows;
-        copied_bytes = rows_need_bytes ? 0 : chunked_bytes(layer, input);
+        aligned = has_aligned_rows(layer, input);
+        /* An unaligned chunk reads up to a word to either side. */
+        copied_from = aligned ? 0 : CHUNK;
+        copied_to =
+            max(rows_need_bytes ? 0 : (row_bytes - (aligned ? 0 : 4)) & -CHUNK, copied_from);
     }
 
     __device__ void start(bool early) const
     {
         char *shared = workspace();
         load_chunks(shared, early);
-        const int last = window.first_byte + window.chunks * CHUNK - 1;
-        const bool ragged = copied_bytes < row_bytes && last >= copied_bytes;
-        if (ragged || !(fills || (window.first_byte >= 0 && last < row_bytes))) {
+        const int end = window.first_byte + window.chunks * CHUNK;
+        const bool rest_before = window.first_byte < copied_from && (!fills || !aligned);
+        const bool rest_after = end > copied_to && (!fills || copied_to != row_bytes);
+        if (rest_before || rest_after) {
             if (((uintptr_t(input.data) | input.pitch | pixel_bytes) & 3) == 0)
                 load_the_rest<uint32_t>(shared);
             else
@@ -156,10 +173,20 @@ class EdgeLoader
     }
 
   private:
+    __device__ const char *in_row(const char *column, unsigned y) const
+    {
+        const unsigned offset = y * unsigned(input.pitch);
+        return column + offset;
+    }
+
+    __device__ bool is_copied(int byte) const
+    {
+        return byte >= copied_from && byte < copied_to;
+    }
+
     __device__ bool in_chunk(int byte) const
     {
-        return unsigned(byte) < unsigned(copied_bytes) ||
-               (fills && unsigned(byte & -CHUNK) >= unsigned(row_bytes));
+        return is_copied(byte) || (fills && unsigned(byte & -CHUNK) >= unsigned(row_bytes));
     }
 
     __device__ void load_chunks(char *shared, bool early) const
@@ -167,12 +194,13 @@ class EdgeLoader
         const ChunkColumn column(window);
         const int byte = window.first_byte + column.offset;
         const int rows = in_chunk(byte) ? window.rows : 0;
-        const bool copies = unsigned(byte) < unsigned(copied_bytes);
+        const bool copies = is_copied(byte);
         const char *source = static_cast<char *>(input.data) + byte;
 #pragma unroll 1
-        for (int row = column.first_row; early && copies && row < rows; row += column.stride)
+        for (int row = column.first_row; (early || !aligned) && copies && row < rows;
+             row += column.stride)
             if (const unsigned y = window.top + row; y < unsigned(layer.input_height))
-                prefetch_before_waiting(source + y * unsigned(input.pitch));
+                prefetch_before_waiting(in_row(source, y));
         wait_for_previous_kernel();
 #pragma unroll 1
         for (int row = column.first_row; row < rows; row += column.stride) {
@@ -180,22 +208,24 @@ class EdgeLoader
             const int y =
                 fills ? cvis_border_y(CVIS_BORDER_CONSTANT, window.top + row, layer.input_height)
                       : cvis_border_y(border, window.top + row, layer.input_height);
-            if (copies && y != CVIS_OUTSIDE)
-                __pipeline_memcpy_async(target, source + y * unsigned(input.pitch), CHUNK);
-            else
+            if (!copies || y == CVIS_OUTSIDE)
                 *reinterpret_cast<uint4 *>(target) = color.chunk;
+            else if (aligned)
+                __pipeline_memcpy_async(target, in_row(source, y), CHUNK);
+            else
+                *reinterpret_cast<uint4 *>(target) = load_unaligned(in_row(source, y));
         }
     }
 
-    /* Borders that mirror or wrap, ragged ends and unaligned images. Only the columns of units
+    /* Borders that mirror or wrap, and the ragged ends of rows. Only the columns of units
      * before and after the chunks are left, and the threads share them out. */
     template <typename Unit>
     __device__ void load_the_rest(char *shared) const
     {
         constexpr int UNIT = sizeof(Unit);
         const int bytes = window.chunks * CHUNK;
-        const int before = cvis_clamp(-window.first_byte, 0, bytes);
-        const int after = cvis_clamp(copied_bytes - window.first_byte, before, bytes);
+        const int before = cvis_clamp(copied_from - window.first_byte, 0, bytes);
+        const int after = cvis_clamp(copied_to - window.first_byte, before, bytes);
         const int units = (bytes - after + before) / UNIT;
         const int lanes = 1 << min(32 - __clz(units - 1), 7); /* along a row */
         const int stride = THREADS / lanes;
@@ -226,10 +256,9 @@ class EdgeLoader
             for (int turn = 0; turn < IN_FLIGHT; turn++) {
                 const int row = min(first + turn * stride, window.rows - 1);
                 const int y = cvis_border_y(border, window.top + row, layer.input_height);
-                units[turn] =
-                    column && y != CVIS_OUTSIDE
-                        ? *reinterpret_cast<const Unit *>(column + y * unsigned(input.pitch))
-                        : constant;
+                units[turn] = column && y != CVIS_OUTSIDE
+                                  ? *reinterpret_cast<const Unit *>(in_row(column, y))
+                                  : constant;
             }
 #pragma unroll
             for (int turn = 0; turn < IN_FLIGHT; turn++)
@@ -244,6 +273,7 @@ class EdgeLoader
     const BorderBytes &color;
     const CvisPlane input; /* from the start of the first pixel */
     const int pixel_bytes, row_bytes;
-    int copied_bytes; /* of each row, from its start, that go as chunks */
-    bool fills;       /* whether chunks beside the image go as chunks too */
+    int copied_from, copied_to; /* the bytes of each row that go as chunks */
+    bool aligned;
+    bool fills; /* whether chunks beside the image go as chunks too */
 };

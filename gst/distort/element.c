@@ -18,7 +18,6 @@ struct _GstCvisDistort {
 
     DistortWarp warp;
     CvisDistort *painter; /* the warp with its map where the frames are */
-    guint64 frames;       /* that have arrived, dropped ones too */
 };
 G_DEFINE_TYPE(GstCvisDistort, gst_cvis_distort, GST_TYPE_CVIS_FILTER)
 GST_ELEMENT_REGISTER_DEFINE(cudadistort, "cudadistort", GST_RANK_NONE, gst_cvis_distort_get_type())
@@ -149,7 +148,7 @@ static CvisStatus paint(GstCvisDistort *self, const GstCvisFrame *frame)
 static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
 {
     GstCvisDistort *self = GST_CVIS_DISTORT(filter);
-    CVIS_TRY(distort_warp_seek(&self->warp, self->frames - 1));
+    CVIS_TRY(distort_warp_seek(&self->warp, frame->number));
     CVIS_TRY(paint(self, frame));
     if (distort_warp_is_random(&self->warp)) {
         frame->description = filter->in.format.description;
@@ -157,12 +156,6 @@ static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
     }
     distort_add_metas(&self->warp, frame->input, frame->output);
     return CVIS_OK;
-}
-
-static GstFlowReturn count_frame(GstBaseTransform *base, gboolean discontinuous, GstBuffer *input)
-{
-    GST_CVIS_DISTORT(base)->frames++;
-    return PARENT_CLASS->submit_input_buffer(base, discontinuous, input);
 }
 
 static void release(GstCvisFilter *filter)
@@ -175,7 +168,6 @@ static void release(GstCvisFilter *filter)
 static gboolean stop(GstBaseTransform *base)
 {
     GstCvisDistort *self = GST_CVIS_DISTORT(base);
-    self->frames = 0;
     distort_warp_reset(&self->warp);
     GST_OBJECT_LOCK(self);
     distort_warp_set_map(&self->warp, self->map);
@@ -271,7 +263,6 @@ static void gst_cvis_distort_class_init(GstCvisDistortClass *klass)
     distort_register_meta();
 
     GstCvisFilterClass *filter = GST_CVIS_FILTER_CLASS(klass);
-    filter->parent.submit_input_buffer = count_frame;
     filter->parent.stop = stop;
     filter->transform_caps = transform_caps;
     filter->fixate = fixate;

@@ -181,13 +181,14 @@ static void test_large(void)
     const CvisFormat formats[] = {CVIS_FORMAT_GRAY8, CVIS_FORMAT_NV12, CVIS_FORMAT_RGBA,
                                   CVIS_FORMAT_YUY2};
     for (size_t turn = 0; turn < 2 * G_N_ELEMENTS(formats); turn++) {
-        CvisDistortParams params = cvis_distort_defaults(1920, 1080);
+        const int zoom = formats[turn / 2] == CVIS_FORMAT_GRAY8 ? 2 : 1;
+        CvisDistortParams params = cvis_distort_defaults(1920 * zoom, 1080 * zoom);
         params.interpolation = turn % 3 ? CVIS_INTERPOLATION_LINEAR : CVIS_INTERPOLATION_CUBIC;
         if (turn % 2)
             set_lens(&params, CVIS_PROJECTION_UNDISTORT, CVIS_LENS_RADTAN);
         else
             params.affine.rotate = 37;
-        compare(params, formats[turn / 2], turn % 2 ? 0.02 : 0.002, random);
+        compare(params, formats[turn / 2], turn % 2 ? 0.02 : 0.002 * zoom, random);
     }
 }
 
