@@ -92,6 +92,19 @@ __device__ __forceinline__ void add_strip(const TileJob &job, int first, const S
         channel.samples += strip.width * strip.height;
 }
 
+/* The previous kernel may yet be writing the frame, but L2 is coherent. */
+template <typename Sample, int ROWS>
+__device__ __forceinline__ void prefetch(const TileChannel &channel, const Strip &strip)
+{
+#if __CUDA_ARCH__ >= 900
+    const CvisPlane samples = column_of<Sample>(channel, strip.x);
+#pragma unroll
+    for (int row = 0; row < ROWS; row++)
+        if (row < strip.height)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(row_of<Sample>(samples, strip.y + row)));
+#endif
+}
+
 /* Leaves the sums of the channels from `first` in `entry`. */
 template <typename Sample, unsigned KEPT, int RGB_STEP, int CHANNELS>
 __device__ __forceinline__ void sum_channels(const TileJob &job, int first, int column,
@@ -104,6 +117,9 @@ __device__ __forceinline__ void sum_channels(const TileJob &job, int first, int 
     for (TileSums &channel : sums)
         channel = tile_no_sums();
     for_each_strip<ROWS>(job, job.channel[first], column, [&](const Strip &strip) {
+        /* While one block finishes a tile with parts, the bus would be idle. */
+        if (KEPT == MOMENTS && job.teams.parts > 1)
+            prefetch<Sample, ROWS>(job.channel[first], strip);
         wait_for_previous_kernel();
         let_next_kernel_start();
         /* Inner strips get a copy of the code with no masks and no edges, where that pays. */
