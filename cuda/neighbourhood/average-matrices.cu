@@ -4,8 +4,9 @@
  * A warp takes 16 rows and walks along them in blocks of 16 bytes. The first product's result has
  * the layout of the second's operand, so it never leaves the registers. Bound by device memory.
  *
- * Weights are multiples of 2^-12 and the values between the products multiples of 1/4. Every sum
- * is therefore exact, and does not depend on where in a block its pixel lies. */
+ * Weights are multiples of a power of two, and the values between the products multiples of 1/4, so
+ * coarse that every sum is exact and does not depend on where in a block its pixel lies. The worst
+ * picture for the worst window is still off by less than a level before it is rounded. */
 #include <cuda_fp16.h>
 
 #include "neighbourhood/blur.h"
@@ -21,7 +22,9 @@ constexpr int WARP_BLOCKS = 8;
 constexpr int WARPS_ACROSS = TILE_BYTES / BLOCK / WARP_BLOCKS;
 constexpr int THREADS = TILE_ROWS / BLOCK * WARPS_ACROSS * 32;
 constexpr int FINISHED_PITCH = TILE_BYTES + CHUNK_BYTES; /* odd in chunks, so no banks conflict */
-constexpr int WEIGHT_UNIT = 4096;
+/* The most parts into which a weight of 1 can be cut, with the sums in 24 bits. */
+constexpr int MOST_PARTS_DOWN = 1 << 15;
+constexpr int MOST_PARTS_ACROSS = 1 << 13;
 /* A byte is read as the bits of a subnormal half, and weighted down so that it stands for LEVEL.
  * Halves from MIDDLE_BIAS on are multiples of a quarter of that. */
 constexpr float LEVEL = 0x1p-9F;
@@ -179,27 +182,31 @@ __global__ void __launch_bounds__(THREADS)
 
 /* Puts the weights `step` apart about `centre`, and returns their sum, which is at most 1. A
  * Gaussian is rounded as a running sum, so that the errors do not add up at an edge. */
-float place_weights(const CvisAxis &axis, int step, float gain, __half *centre)
+float place_weights(const CvisAxis &axis, int step, int most_parts, float gain, __half *centre)
 {
+    /* A half holds whole numbers to 2048, and the even one in the centre to 4096. */
+    int parts = 4096;
+    while (parts < most_parts && axis.scale * float(parts) < 1000)
+        parts *= 2;
     const auto place = [&](int tap, int units) {
-        centre[ptrdiff_t{tap} * step] = __float2half(gain * float(units) / WEIGHT_UNIT);
+        centre[ptrdiff_t{tap} * step] = __float2half(gain * float(units) / float(parts));
     };
     if (axis.is_box) {
-        const int units = WEIGHT_UNIT / axis.taps;
+        const int units = parts / axis.taps;
         for (int tap = 0; tap < axis.taps; tap++)
             place(tap - axis.before, units);
-        return float(units * axis.taps) / WEIGHT_UNIT;
+        return float(units * axis.taps) / float(parts);
     }
     float tail = 0;
     int placed = 0;
     for (int distance = axis.before; distance > 0; distance--) {
         tail += axis.weights[distance];
-        const int units = int(lrintf(tail * axis.scale * WEIGHT_UNIT)) - placed;
+        const int units = int(lrintf(tail * axis.scale * float(parts))) - placed;
         place(distance, units);
         place(-distance, units);
         placed += units;
     }
-    place(0, WEIGHT_UNIT - 2 * placed);
+    place(0, parts - 2 * placed);
     return 1;
 }
 
@@ -213,8 +220,9 @@ CvisStatus launch_bands(const CvisPass &pass, const CvisAverage &average, CvisSt
     bands.halo = (average.across.taps - 1) * channels;
     bands.up = average.down.before;
     bands.taps_down = average.down.taps;
-    const float down = place_weights(average.down, 1, DOWN_GAIN, &bands.weights[BLOCK + bands.up]);
-    const float across = place_weights(average.across, channels, 1,
+    const float down = place_weights(average.down, 1, MOST_PARTS_DOWN, DOWN_GAIN,
+                                     &bands.weights[BLOCK + bands.up]);
+    const float across = place_weights(average.across, channels, MOST_PARTS_ACROSS, 1,
                                        &bands.weights[Shape::ACROSS + (REACH + 1) * BLOCK]);
     const float unbias = -MIDDLE_BIAS * across;
     bands.middle_start = {MIDDLE_BIAS, MIDDLE_BIAS, MIDDLE_BIAS, MIDDLE_BIAS};

@@ -196,17 +196,35 @@ static void test_flat_stays_flat(CvisMemory memory, GRand *random)
     }
 }
 
+static void assert_rolls(const CvisBlurParams *params, const CvisImage *input, CvisMemory memory,
+                         GRand *random)
+{
+    g_auto(CvisImage) rolled = image_rolled(input, 74);
+    g_auto(CvisImage) result = run(params, input, memory, random);
+    g_auto(CvisImage) expected = image_rolled(&result, 74);
+    g_auto(CvisImage) actual = run(params, &rolled, memory, random);
+    assert_within(&actual, &expected, 0);
+}
+
 static void test_rolling(CvisMemory memory, GRand *random)
 {
     for (int round = 0; round < 72; round++) {
         CvisBlurParams params = random_params(random, format_in(round), 120);
         params.border = CVIS_BORDER_WRAP_X;
         g_auto(CvisImage) input = random_input(&params, format_in(round), 362, 12, random);
-        g_auto(CvisImage) rolled = image_rolled(&input, 74);
-        g_auto(CvisImage) result = run(&params, &input, memory, random);
-        g_auto(CvisImage) expected = image_rolled(&result, 74);
-        g_auto(CvisImage) actual = run(&params, &rolled, memory, random);
-        assert_within(&actual, &expected, 0);
+        assert_rolls(&params, &input, memory, random);
+    }
+}
+
+/* Black and white noise gives the tensor cores' sums their full range. */
+static void test_rolling_bytes(CvisMemory memory, GRand *random)
+{
+    for (int size = 3; size <= 65; size += 6) {
+        const CvisBlurParams params = {.size = size, .border = CVIS_BORDER_WRAP_X};
+        g_auto(CvisImage) input = image_new(CVIS_FORMAT_GRAY8, 1000, 200, CVIS_MEMORY_HOST);
+        sprinkle(&input, 255, 1, random);
+        sprinkle(&input, 0, 2 + size % 4 * 10, random);
+        assert_rolls(&params, &input, memory, random);
     }
 }
 
@@ -327,6 +345,7 @@ int main(int argc, char **argv)
     add_test_in_each_memory("/blur/several-tiles", test_several_tiles);
     add_test_in_each_memory("/blur/flat-stays-flat", test_flat_stays_flat);
     add_test_in_each_memory("/blur/rolling", test_rolling);
+    add_test_in_each_memory("/blur/rolling-bytes", test_rolling_bytes);
     add_test_in_each_memory("/blur/size-and-sigma", test_size_and_sigma_settle_each_other);
     add_test_in_each_memory("/blur/batches", test_batches);
     add_test_in_each_memory("/blur/scratch-is-one-frame", test_scratch_is_one_frame);
