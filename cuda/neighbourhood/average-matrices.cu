@@ -245,6 +245,8 @@ Launcher find_launcher(const CvisPass &pass, const CvisAverage &average)
     const int reach = cvis_div_up(average.across.before * pass.image.channels, BLOCK);
     if (depth <= 2 && reach <= 2)
         return reach <= 1 ? launch_bands<2, 1> : launch_bands<2, 2>;
+    if (depth <= 3 && reach <= 1)
+        return launch_bands<3, 1>;
     if (depth <= 5 && reach <= 2)
         return launch_bands<5, 2>;
     if (depth <= 3 && reach <= 4)

@@ -113,7 +113,9 @@ inline dim3 grid_over(const CvisPass &pass, int columns, int rows)
 __device__ __forceinline__ CvisTileArea block_area(const CvisPass &pass, int columns, int rows)
 {
     const int x = int(blockIdx.x) * columns;
-    const int y = int(blockIdx.y) * rows;
+    /* The last two rows of tiles go first: edges take longest, and should not be what is left. */
+    const int row = int(blockIdx.y) - min(int(gridDim.y), 2);
+    const int y = (row < 0 ? row + int(gridDim.y) : row) * rows;
     return {x, y, min(columns, cvis_pass_row_samples(&pass) - x), min(rows, pass.image.height - y)};
 }
 

@@ -68,7 +68,7 @@ typedef CvisStatus (*CvisPassFilter)(const void *params, const CvisBatch *batch,
 CVIS_INTERNAL CvisStatus cvis_filter_batch(const CvisBatch *batch, CvisPassFilter filter,
                                            const void *params);
 
-/* `count` planes in the scratch, with rows aligned to 16 bytes. Earlier ones become invalid. */
+/* `count` planes in the scratch, with rows aligned to 32 bytes. Earlier ones become invalid. */
 CVIS_INTERNAL CvisStatus cvis_scratch_planes(CvisScratch *scratch, CvisMemory memory, int row_bytes,
                                              int rows, int count, CvisPlanes *planes);
 

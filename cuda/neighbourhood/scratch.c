@@ -37,7 +37,7 @@ size_t cvis_scratch_bytes(const CvisScratch *scratch)
 CvisStatus cvis_scratch_planes(CvisScratch *scratch, CvisMemory memory, int row_bytes, int rows,
                                int count, CvisPlanes *planes)
 {
-    const size_t pitch = cvis_round_up(row_bytes, 16);
+    const size_t pitch = cvis_round_up(row_bytes, 32);
     const size_t bytes = pitch * rows * count;
     if (scratch->bytes < bytes || scratch->memory != memory) {
         release(scratch);
