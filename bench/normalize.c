@@ -106,7 +106,10 @@ static Work work_of(const Arenas *arenas, Frame from, Size from_size, Frame to, 
     Work work = {side_of(from, from_size, floats ? &arenas->floats : &arenas->integers),
                  side_of(to, to_size, &arenas->output),
                  cvis_normalize_defaults(),
-                 NULL, 0, 0, false};
+                 NULL,
+                 0,
+                 0,
+                 false};
     work.bytes_read = work.input.bytes;
     return work;
 }
@@ -179,7 +182,7 @@ void bench_normalize(void)
         {"Automatic range, 16 to 8 bits, extremes", gray16, gray8, .auto_range = true,
          .extremes = true},
         {"The same, percentiles", gray16, gray8, .auto_range = true},
-{"The same, at a cut in every frame", gray16, gray8, .auto_range = true, .jumps = true},
+        {"The same, at a cut in every frame", gray16, gray8, .auto_range = true, .jumps = true},
         {"Percentiles, to RGBA by a colour map", gray16, image_form(CVIS_FORMAT_RGBA),
          .auto_range = true, .colormap = CVIS_COLORMAP_DUSK},
     };

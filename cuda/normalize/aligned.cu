@@ -167,8 +167,8 @@ __device__ __forceinline__ void load_sites(const Patch<4> &patch, const Surface 
 }
 
 template <CvisSampleType TYPE, int PLANES>
-__device__ __forceinline__ void load_420(const Patch<4> &patch, const Surface &input, bool blends, Strip *strip,
-                                         Chroma *chroma)
+__device__ __forceinline__ void load_420(const Patch<4> &patch, const Surface &input, bool blends,
+                                         Strip *strip, Chroma *chroma)
 {
     load_plane<TYPE, 1>(patch, input.plane[0], 0, strip);
     constexpr int STEP = PLANES == 2 ? 2 : 1;
@@ -209,7 +209,8 @@ __device__ __forceinline__ void load_422(const Patch<4> &patch, const Surface &i
 }
 
 /* Chroma is blended as blend_linear() does it, or else repeated. What goes unused is not loaded. */
-__device__ __forceinline__ void load_yuv(const Patch<4> &patch, const Surface &input, bool blends, Strip *strip)
+__device__ __forceinline__ void load_yuv(const Patch<4> &patch, const Surface &input, bool blends,
+                                         Strip *strip)
 {
     Chroma chroma;
     if (input.planes == 1)
@@ -314,7 +315,8 @@ __device__ __forceinline__ Patch<ROWS> patch_of_thread(const ConvertJob &job, ui
 {
     const int patches = int(unsigned(job.output.width) / COLUMNS);
     return {min(blockIdx.x * WARP + threadIdx.x, patches - 1),
-            int(blockIdx.y * WARPS + threadIdx.y) * ROWS, patches - int(blockIdx.x * WARP), exchange};
+            int(blockIdx.y * WARPS + threadIdx.y) * ROWS, patches - int(blockIdx.x * WARP),
+            exchange};
 }
 
 template <CvisColorModel FROM, int ROWS>
@@ -387,11 +389,13 @@ template <CvisColorModel FROM, CvisColorModel TO, bool PAINTS = false>
 CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
 {
     const dim3 tile(WARP * COLUMNS, WARPS * PATCH_ROWS<FROM, TO>);
-    const LaunchShape shape = {grid_covering(job.output.width, job.output.height, tile),
-                               dim3(WARP, WARPS)};
+    const LaunchShape shape = {
+        grid_covering(job.output.width / COLUMNS * COLUMNS, job.output.height, tile),
+        dim3(WARP, WARPS)};
     if constexpr (TO != YUV && !PAINTS)
         if (moments)
-            return launch_overlapped<add_moments<FROM, TO>>(for_measuring(shape), stream, job, moments);
+            return launch_overlapped<add_moments<FROM, TO>>(for_measuring(shape), stream, job,
+                                                            moments);
 
     /* Pixels are mapped in the order in which they will be stored. */
     ConvertJob ordered = job;
@@ -411,16 +415,22 @@ bool is_aligned(const Surface &surface)
             plane.pitch * plane.rows > UINT32_MAX)
             return false;
     }
-    return surface.width % COLUMNS == 0;
+    return true;
 }
 
 } // namespace
 
-bool is_aligned_job(const ConvertJob *job, bool measures)
+int aligned_columns(const ConvertJob *job, bool measures)
 {
-    const bool is_rare = job->output.model == YUV ? job->steps.paints || job->steps.clamps || measures
-                                                  : job->steps.paints && job->input.model != GRAY;
-    return !job->resizes && !is_rare && is_aligned(job->input) && is_aligned(job->output);
+    const bool is_rare = job->output.model == YUV
+                             ? job->steps.paints || job->steps.clamps || measures
+                             : job->steps.paints && job->input.model != GRAY;
+    /* Columns that are left over take a second launch, which only a large frame repays. */
+    const int width = job->output.width;
+    const bool repays = width % COLUMNS == 0 || width * job->output.height >= 1 << 20;
+    const bool suits =
+        !job->resizes && !is_rare && is_aligned(job->input) && is_aligned(job->output);
+    return suits && repays ? width - width % COLUMNS : 0;
 }
 
 CvisStatus convert_aligned_cuda(const ConvertJob *job, Moments *moments, CvisStream stream)

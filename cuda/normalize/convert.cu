@@ -16,9 +16,9 @@ constexpr int MOST_SHARING_LANES = 16; /* a warp must hold both pixels of a chro
 constexpr unsigned ALL_LANES = ~0U;
 
 /* Blocks are threadIdx.x lanes that share a column, by threadIdx.y columns. */
-__device__ __forceinline__ int thread_column()
+__device__ __forceinline__ int thread_column(const ConvertJob &job)
 {
-    return int(blockIdx.x * blockDim.y + threadIdx.y);
+    return job.first_column + int(blockIdx.x * blockDim.y + threadIdx.y);
 }
 
 template <CvisSampleType TYPE>
@@ -50,7 +50,8 @@ __device__ __forceinline__ void read_wide(const ConvertJob &job, int x, const in
         /* Shifted in, as registers cannot be indexed. */
 #pragma unroll
         for (int place = 4 * ROWS - 1; place > 0; place--)
-            strip->channel[place / ROWS][place % ROWS] = strip->channel[(place - 1) / ROWS][(place - 1) % ROWS];
+            strip->channel[place / ROWS][place % ROWS] =
+                strip->channel[(place - 1) / ROWS][(place - 1) % ROWS];
         strip->channel[0][0] = value;
     }
 }
@@ -60,7 +61,7 @@ __device__ __forceinline__ void read_wide(const ConvertJob &job, int x, const in
 template <CvisSampleType TYPE, bool WIDE>
 __device__ __forceinline__ Extent read_strip(const ConvertJob &job, int y, Strip *strip)
 {
-    const int x = min(thread_column(), job.output.width - 1);
+    const int x = min(thread_column(job), job.output.width - 1);
     const int rows[] = {y, min(y + 1, job.output.height - 1)};
     const Extent kept = {job.rows.begin - y, job.rows.end > rows[1] ? ROWS : job.rows.end - y};
     if (kept.begin >= ROWS || kept.end <= 0)
@@ -82,8 +83,8 @@ __device__ __forceinline__ Extent read_strip(const ConvertJob &job, int y, Strip
             read(ALPHA);
     };
     const Surface *input = &job.input;
-        if (WIDE && job.antialiases)
- read_wide<TYPE>(job, x, rows, strip);
+    if (WIDE && job.antialiases)
+        read_wide<TYPE>(job, x, rows, strip);
     else if (job.resizes || input->model == CVIS_MODEL_YUV)
         read_channels([&](int channel, int row) {
             return blend_linear(TYPE, input, channel, taps_at(&job.across[grid_of(channel)], x),
@@ -110,10 +111,9 @@ __device__ __forceinline__ void write_channel(CvisSampleType type, const Surface
         store_sample(type, &output, sample + output.plane[layout.plane].pitch, values[1]);
 }
 
-__device__ __forceinline__ void write_strip(CvisSampleType type, const Surface &output, int y,
-                                            Strip *strip)
+__device__ __forceinline__ void write_strip(CvisSampleType type, const Surface &output, int x,
+                                            int y, Strip *strip)
 {
-    const int x = thread_column();
     const int rows = output.height - y;
     if (output.model != CVIS_MODEL_YUV) {
         const int colors = output.model == CVIS_MODEL_GRAY ? 1 : 3;
@@ -146,7 +146,8 @@ __device__ __forceinline__ void subsample_chroma(const Surface &output, Strip *s
 
 /* The wide filter has kernels of its own, since it needs more registers. */
 template <CvisSampleType INPUT_TYPE, bool WIDE>
-__global__ __launch_bounds__(THREADS, WIDE ? 8 : 10) void convert(const __grid_constant__ ConvertJob job)
+__global__ __launch_bounds__(THREADS,
+                             WIDE ? 8 : 10) void convert(const __grid_constant__ ConvertJob job)
 {
     __shared__ uint32_t stops[COLORMAP_STOPS];
     if (job.steps.paints)
@@ -169,15 +170,15 @@ __global__ __launch_bounds__(THREADS, WIDE ? 8 : 10) void convert(const __grid_c
         subsample_chroma(output, &strip);
         width += width % 2;
     }
-    if (threadIdx.x == 0 && thread_column() < width)
-        WITH_CONSTANT_TYPE(output.type, write_strip(TYPE, output, y, &strip))
+    if (threadIdx.x == 0 && thread_column(job) < width)
+        WITH_CONSTANT_TYPE(output.type, write_strip(TYPE, output, thread_column(job), y, &strip))
 }
 
 template <CvisSampleType INPUT_TYPE>
 __global__ __launch_bounds__(THREADS, 6) void add_moments(const __grid_constant__ ConvertJob job,
-                                                       Moments *moments)
+                                                          Moments *moments)
 {
-    
+
     wait_for_previous_kernel();
     let_next_kernel_start();
 
@@ -186,7 +187,7 @@ __global__ __launch_bounds__(THREADS, 6) void add_moments(const __grid_constant_
         Strip strip = {};
         Extent kept = read_strip<INPUT_TYPE, true>(job, y, &strip);
         kept.end = min(kept.end, job.output.height - y);
-        if (threadIdx.x == 0 && thread_column() < job.output.width)
+        if (threadIdx.x == 0 && thread_column(job) < job.output.width)
             add_strip_moments(job.steps, &strip, ROWS, kept, own);
     }
     add_block_moments<THREADS / 32>(own, moments);
@@ -202,9 +203,9 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     while (job.antialiases && lanes < MOST_SHARING_LANES &&
            float(lanes * WIDE_GROUP) < job.across[0].radius && strips * lanes < ENOUGH_THREADS)
         lanes *= 2;
-    const LaunchShape shape = {
-        grid_covering(job.output.width, job.output.height, dim3(THREADS / lanes, ROWS)),
-        dim3(lanes, THREADS / lanes)};
+    const LaunchShape shape = {grid_covering(job.output.width - job.first_column, job.output.height,
+                                             dim3(THREADS / lanes, ROWS)),
+                               dim3(lanes, THREADS / lanes)};
     if (moments)
         return launch_overlapped<add_moments<TYPE>>(for_measuring(shape), stream, job, moments);
     return job.antialiases ? launch_overlapped<convert<TYPE, true>>(shape, stream, job)
@@ -215,8 +216,11 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
 
 CvisStatus convert_cuda(const ConvertJob *job, Moments *moments, CvisStream stream)
 {
-    if (is_aligned_job(job, moments))
-        return convert_aligned_cuda(job, moments, stream);
-    WITH_CONSTANT_TYPE(job->input.type, return run<TYPE>(*job, moments, stream))
+    ConvertJob rest = *job;
+    rest.first_column = aligned_columns(job, moments);
+    if (rest.first_column > 0)
+        CVIS_TRY(convert_aligned_cuda(job, moments, stream));
+    if (rest.first_column < job->output.width)
+        WITH_CONSTANT_TYPE(job->input.type, return run<TYPE>(rest, moments, stream))
     return CVIS_OK;
 }

@@ -33,7 +33,7 @@ typedef struct {
     int colors; /* that are mapped: 1 or 3 */
     bool zero_is_invalid, clamps, paints, reads_alpha;
     bool reverses; /* the strip holds blue first */
-    bool blanks; /* invalid pixels become 0 again, as they do in integers by themselves */
+    bool blanks;   /* invalid pixels become 0 again, as they do in integers by themselves */
 } Steps;
 
 /* The pixels of the output, along one axis, that are not bars. */
@@ -46,6 +46,7 @@ typedef struct {
     bool resizes, antialiases;
     Axis across[2], down[2]; /* for full-size channels, and for chroma */
     Extent columns, rows;
+    int first_column; /* that is left to do */
 
     Steps steps;
     bool reads_color;
@@ -61,9 +62,11 @@ typedef struct {
 CVIS_INTERNAL void convert_cpu(const ConvertJob *job, Moments *moments);
 CVIS_INTERNAL CvisStatus convert_cuda(const ConvertJob *job, Moments *moments, CvisStream stream);
 
-/* A faster convert_cuda(), for most jobs that keep the size and have aligned rows. */
-CVIS_INTERNAL bool is_aligned_job(const ConvertJob *job, bool measures);
-CVIS_INTERNAL CvisStatus convert_aligned_cuda(const ConvertJob *job, Moments *moments, CvisStream stream);
+/* A faster convert_cuda() for the first aligned_columns(), which are none, or all but up to three,
+ * of most jobs that keep the size and have aligned rows. */
+CVIS_INTERNAL int aligned_columns(const ConvertJob *job, bool measures);
+CVIS_INTERNAL CvisStatus convert_aligned_cuda(const ConvertJob *job, Moments *moments,
+                                              CvisStream stream);
 
 CVIS_INLINE Decoding decoding_between(CvisColorModel from, CvisColorModel to)
 {
@@ -148,8 +151,7 @@ CVIS_INLINE void paint_strip(const ConvertJob *job, const uint32_t *stops, Strip
         float color[3];
         colormap_color(stops, saturate_unit(position), &color[0], &color[1], &color[2]);
         FOR_EACH (channel, 3)
-            strip->channel[channel][at] =
-                (isnan(position) ? 0 : color[channel]) * job->paint_gain;
+            strip->channel[channel][at] = (isnan(position) ? 0 : color[channel]) * job->paint_gain;
     }
 }
 
@@ -194,8 +196,8 @@ CVIS_INLINE void clip_for_yuv(Steps steps, Strip *strip, int count)
                 strip->channel[channel][at] = saturate_unit(strip->channel[channel][at]);
 }
 
-CVIS_INLINE void add_strip_moments(Steps steps, const Strip *strip, int count,
-                                   Extent kept, Moments moments[3])
+CVIS_INLINE void add_strip_moments(Steps steps, const Strip *strip, int count, Extent kept,
+                                   Moments moments[3])
 {
     FOR_EACH (channel, 3) {
         if (channel >= steps.colors)

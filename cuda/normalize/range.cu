@@ -109,7 +109,8 @@ __device__ void await_pass(const Measurements *measurements, int pass)
 /* One warp outlasts its block. */
 __device__ bool concludes()
 {
-    return blockIdx.x == gridDim.x - 1 && blockIdx.y == gridDim.y - 1 && blockIdx.z == gridDim.z - 1 && threadIdx.x < 32;
+    return blockIdx.x == gridDim.x - 1 && blockIdx.y == gridDim.y - 1 &&
+           blockIdx.z == gridDim.z - 1 && threadIdx.x < 32;
 }
 
 __device__ void conclude(CvisSampleType type, const RangeJob &job, Range last, uint32_t low,
@@ -119,7 +120,7 @@ __device__ void conclude(CvisSampleType type, const RangeJob &job, Range last, u
     __syncwarp();
     if (threadIdx.x == 0)
         job.measurements->smoothed = smoothed;
-    
+
     if (threadIdx.x < 3 && !measures_moments(&job.recipe))
         settle_line(&job, smoothed, int(threadIdx.x));
 }
@@ -152,8 +153,8 @@ __global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constan
     uint32_t high = 0;
     visit_keys<TYPE>(job, [&](uint32_t key) {
         low = min(low, key);
-            high = max(high, key);
-        });
+        high = max(high, key);
+    });
     const uint32_t of_warp[] = {warp_maximum(~low), warp_maximum(high)};
     if (threadIdx.x % 32 < 2)
         atomicMax(&extremes[end], end ? of_warp[1] : of_warp[0]);
@@ -226,7 +227,8 @@ __device__ void follow_passes(const RangeJob &job, int first, int end, const uin
         if (!guessed)
             await_pass(job.measurements, pass);
         if (pass == 0 && GUESSES<TYPE>)
-            prefetch(&job.measurements->bins[GUESSED][threadIdx.x / 16][threadIdx.x % 16 * size_t{BINS / 16}]);
+            prefetch(&job.measurements
+                          ->bins[GUESSED][threadIdx.x / 16][threadIdx.x % 16 * size_t{BINS / 16}]);
         follow_counts(job, guessed ? GUESSED : pass, searches);
     }
 }
@@ -265,7 +267,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
     const int pass = int(blockIdx.z);
     if (pass == 0) {
         visit_keys<TYPE>(job, [&](uint32_t key) {
-            atomicAdd(&bins[0][key >> 8 * (PASSES - 1)], 1U);
+            atomicAdd(&bins[0][(key >> 8 * (PASSES - 1)) % BINS], 1U);
             if (GUESSES<TYPE>)
                 count_if_wanted(key, guesses[0], guesses[1], bins[1]);
         });
@@ -291,7 +293,8 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
     conclude(TYPE, job, last, searches[0].key, searches[1].key);
     await_pass(measurements, PASSES - 1);
     __syncwarp();
-    for (unsigned index = threadIdx.x; index < sizeof measurements->bins / sizeof(uint4); index += 32)
+    for (unsigned index = threadIdx.x; index < sizeof measurements->bins / sizeof(uint4);
+         index += 32)
         reinterpret_cast<uint4 *>(measurements->bins)[index] = {};
     measurements->blocks_done[threadIdx.x % MOST_PASSES] = 0;
     measurements->guesses[threadIdx.x % 2] = searches[threadIdx.x % 2].key / BINS;
@@ -310,11 +313,13 @@ CvisStatus find_range(const RangeJob &job, CvisStream stream)
     constexpr int BYTES = SAMPLE_BYTES(TYPE);
     const int chunks = cvis_div_up(job.row_samples * BYTES, 16) * job.input.height;
     /* The fewer blocks end a pass, the sooner; but a thread should not go round many times. */
-    const int most = chunks * job.planes <= MOST_BLOCKS / 2 * THREADS * DEPTH ? MOST_BLOCKS / 2 : MOST_BLOCKS;
+    const int most =
+        chunks * job.planes <= MOST_BLOCKS / 2 * THREADS * DEPTH ? MOST_BLOCKS / 2 : MOST_BLOCKS;
     const dim3 layer(cvis_min(cvis_div_up(chunks, THREADS), most / job.planes), job.planes);
     if (job.fractions[0] == 0 && job.fractions[1] == 1)
         return launch_overlapped<find_extremes<TYPE>>({layer, THREADS}, stream, job);
-    return launch_overlapped<find_percentiles<TYPE>>({dim3(layer.x, layer.y, BYTES), THREADS}, stream, job);
+    return launch_overlapped<find_percentiles<TYPE>>({dim3(layer.x, layer.y, BYTES), THREADS},
+                                                     stream, job);
 }
 
 } // namespace

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     /* For each pass, the low end's and the high's; then those of a guess at the second pass. */
     uint32_t bins[MOST_PASSES][2][BINS];
-    uint32_t extremes[2];                /* the largest inverted key, and the largest key */
+    uint32_t extremes[2]; /* the largest inverted key, and the largest key */
     uint32_t blocks_done[MOST_PASSES];
     uint32_t guesses[2]; /* the first bytes of the last frame's keys */
     Moments moments[3];

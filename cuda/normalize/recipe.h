@@ -6,8 +6,8 @@
 #include "normalize/surface.h"
 
 /* mapped = (value - origin) * gain + base. Subtracting first keeps a narrow range far from zero
- * exact. Mapped values count the output's levels from its lowest or are, on their way to YUV or to a colour map, parts of
- * its whole range. */
+ * exact. Mapped values count the output's levels from its lowest or are, on their way to YUV or to
+ * a colour map, parts of its whole range. */
 typedef struct {
     float origin; /* the same for all channels */
     float gain, base;

@@ -1,7 +1,6 @@
 /* Runs: the samples of a few neighbouring pixels, moved as whole words. */
 #pragma once
 
-
 #include <type_traits>
 
 #include "normalize/convert.h"
@@ -85,8 +84,8 @@ struct Run {
             if constexpr (TYPE == CVIS_SAMPLE_FLOAT32) {
                 word = __float_as_uint(value(first));
             } else if constexpr (TYPE == CVIS_SAMPLE_FLOAT16) {
-                const __half2_raw pair = __floats2half2_rn(value(first), value(first + 1));
-                word = pair.x | uint32_t{pair.y} << 16;
+                const __half2 pair = __floats2half2_rn(value(first), value(first + 1));
+                word = reinterpret_cast<const uint32_t &>(pair);
             } else if constexpr (SAMPLE == 2) {
                 word = __byte_perm(level(first), level(first + 1), 0x5410) * surface.level_step;
 #if __CUDA_ARCH__ >= 900

@@ -219,7 +219,8 @@ static void test_range_of_each_frame(CvisMemory memory)
             ((uint16_t *)input.image.planes[0].data)[at] = g_rand_int_range(random, low, high);
         double ends[2];
         exact_percentiles(&params, &input, ends);
-        assert_range(normalize_in(memory, normalizer, &params, &input, &output, 0), ends[0], ends[1]);
+        assert_range(normalize_in(memory, normalizer, &params, &input, &output, 0), ends[0],
+                     ends[1]);
     }
 }
 

@@ -128,7 +128,8 @@ static void test_resizing(CvisMemory memory)
     }
 }
 
-/* Large enough for tall tiles, and for several rounds of each measuring thread. */
+/* Large enough for several rounds of each measuring thread, and for the last columns of aligned
+ * rows to get a launch of their own. */
 static void test_large_frames(void)
 {
     if (skip_without_gpu())
@@ -139,23 +140,26 @@ static void test_large_frames(void)
                                    {CVIS_FORMAT_YUY2, CVIS_FORMAT_I420}};
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     for (size_t pair = 0; pair < G_N_ELEMENTS(pairs); pair++) {
-        g_auto(Frame) input = noisy_frame(random, (int)pairs[pair][0], 2001, 2503);
+        g_auto(Frame) input = noisy_frame(random, (int)pairs[pair][0], 2002, 2503);
         g_auto(Frame) on_cpu =
-            frame_new(image_form(pairs[pair][1]), 2001, 2503, 0, CVIS_MEMORY_HOST);
-        g_auto(Frame) on_gpu = frame_new(on_cpu, 2001, 2503, 0, CVIS_MEMORY_HOST);
+            frame_new(image_form(pairs[pair][1]), 2002, 2503, 0, CVIS_MEMORY_HOST);
+        g_auto(Frame) on_gpu = frame_new(on_cpu, 2002, 2503, 0, CVIS_MEMORY_HOST);
         CvisNormalizeParams params = cvis_normalize_defaults();
         params.auto_range = true;
         params.low_percentile = 11;
+        params.mean.source = pair == 0 ? CVIS_VALUES_FRAME : CVIS_VALUES_GIVEN;
+
         g_autoptr(CvisNormalizer) host = normalizer_new(CVIS_MEMORY_HOST);
         g_autoptr(CvisNormalizer) device = normalizer_new(memory);
         const CvisLevels wanted = normalize_in(CVIS_MEMORY_HOST, host, &params, &input, &on_cpu, 0);
-        const CvisLevels got = normalize_in(memory, device, &params, &input, &on_gpu, 0);
+        const CvisLevels got = normalize_in(memory, device, &params, &input, &on_gpu, 2);
+        g_assert_cmpfloat_with_epsilon(got.mean[0], wanted.mean[0], 1e-4);
         g_assert_cmpfloat(got.input_min, ==, wanted.input_min);
         g_assert_cmpfloat(got.input_max, ==, wanted.input_max);
         const uint8_t *expected = on_cpu.image.planes[0].data;
         const uint8_t *actual = on_gpu.image.planes[0].data;
         Frame form = on_cpu;
-        for (size_t byte = lay_out(&form, 2001, 2503, 0, memory, NULL); byte-- > 0;)
+        for (size_t byte = lay_out(&form, 2002, 2503, 0, memory, NULL); byte-- > 0;)
             g_assert_cmpint(abs(actual[byte] - expected[byte]), <=, 1);
     }
 }

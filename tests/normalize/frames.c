@@ -73,7 +73,8 @@ double level_at(const Frame *frame, int channel, int x, int y)
 
 static void set_surface_level(const Surface *surface, int channel, int x, int y, double level)
 {
-    store_sample(surface->type, surface, sample_at(surface, channel, x, y), (float)(level - surface->lowest));
+    store_sample(surface->type, surface, sample_at(surface, channel, x, y),
+                 (float)(level - surface->lowest));
 }
 
 void set_level(const Frame *frame, int channel, int x, int y, double level)
@@ -90,10 +91,9 @@ void fill_with_noise(const Frame *frame, GRand *random)
         for (int y = 0; y < plane->rows; y++) {
             for (int byte = 0; byte < plane->row_bytes; byte += SAMPLE_BYTES(surface.type)) {
                 const double noise = g_rand_double(random);
-                store_sample(surface.type, &surface, plane->data + y * plane->pitch + byte,
-                             (float)(is_float(surface.type)
-                                         ? 1.5 * noise - 0.25
-                                         : noise * surface.span));
+                store_sample(
+                    surface.type, &surface, plane->data + y * plane->pitch + byte,
+                    (float)(is_float(surface.type) ? 1.5 * noise - 0.25 : noise * surface.span));
             }
         }
     }

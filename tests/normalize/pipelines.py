@@ -14,7 +14,7 @@ PIPELINES = (
     / "pipelines"
 )
 sys.path.insert(0, str(PIPELINES))
-from gst_frames import frames  
+from gst_frames import frames
 
 # 1500 millimetres in every pixel.
 DEPTH = (
