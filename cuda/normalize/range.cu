@@ -241,25 +241,6 @@ __device__ void count_if_wanted(uint32_t key, uint32_t low, uint32_t high, uint3
     atomicAdd(&bins[in_low < BINS ? in_low : BINS + min(key - high * BINS, uint32_t{BINS})], 1U);
 }
 
-/* For a whole block: the first pass over 16-bit keys. One that begins as guessed is counted only by
- * its second byte, from bin 2 * BINS on, and those counts are then summed for its first. */
-template <CvisSampleType TYPE>
-__device__ void count_with_guess(const RangeJob &job, const uint32_t guesses[2], uint32_t *bins)
-{
-    const uint32_t moves[] = {(2 - guesses[0]) * BINS, (3 - guesses[1]) * BINS};
-    visit_keys<TYPE>(job, [&](uint32_t key) {
-        const uint32_t first = key / BINS;
-        const uint32_t unless_low = first == guesses[1] ? key + moves[1] : first;
-        atomicAdd(&bins[first == guesses[0] ? key + moves[0] : unless_low], 1U);
-    });
-    __syncthreads();
-    uint32_t sum = bins[2 * BINS + threadIdx.x];
-    for (int distance = 16; distance > 0; distance /= 2)
-        sum += __shfl_xor_sync(ALL_LANES, sum, distance);
-    if (threadIdx.x % 32 == 0)
-        atomicAdd(&bins[threadIdx.x < BINS ? guesses[0] : guesses[1]], sum);
-}
-
 __device__ void add_to_frame(const uint32_t *bins, uint32_t frame_bins[2][BINS])
 {
     static_assert(THREADS == 2 * BINS);
@@ -271,9 +252,9 @@ template <CvisSampleType TYPE>
 __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_constant__ RangeJob job)
 {
     constexpr int PASSES = SAMPLE_BYTES(TYPE);
-    __shared__ uint32_t bins[4 * BINS];
+    __shared__ uint32_t bins[2][2 * BINS + 1]; /* the pass's, and the guess's */
     __shared__ Search searches[2];
-    bins[threadIdx.x] = bins[2 * BINS + threadIdx.x] = 0;
+    bins[0][threadIdx.x] = bins[1][threadIdx.x] = 0;
     if (threadIdx.x < 2)
         searches[threadIdx.x] = {};
     __syncthreads();
@@ -284,11 +265,12 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
     const Range last = measurements->smoothed;
     const uint32_t guesses[] = {measurements->guesses[0], measurements->guesses[1]};
     const int pass = int(blockIdx.z % PASSES);
-    if (pass == 0 && GUESSES<TYPE>) {
-        count_with_guess<TYPE>(job, guesses, bins);
-        add_to_frame(&bins[size_t{2} * BINS], measurements->bins[GUESSED]);
-    } else if (pass == 0) {
-        visit_keys<TYPE>(job, [&](uint32_t key) { atomicAdd(&bins[key >> 8 * (PASSES - 1)], 1U); });
+    if (pass == 0) {
+        visit_keys<TYPE>(job, [&](uint32_t key) {
+            atomicAdd(&bins[0][(key >> 8 * (PASSES - 1)) % BINS], 1U);
+            if (GUESSES<TYPE>)
+                count_if_wanted(key, guesses[0], guesses[1], bins[1]);
+        });
     } else if constexpr (PASSES > 1) {
         if (threadIdx.x < 32)
             follow_passes<TYPE>(job, 0, pass, guesses, searches);
@@ -297,11 +279,12 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
         const uint32_t high = searches[1].key;
         if (!is_guessed<TYPE>(searches, guesses))
             visit_keys<TYPE>(job, [&](uint32_t key) {
-                count_if_wanted(key >> 8 * (PASSES - 1 - pass), low, high, bins);
+                count_if_wanted(key >> 8 * (PASSES - 1 - pass), low, high, bins[0]);
             });
     }
     __syncthreads();
-    add_to_frame(bins, measurements->bins[pass]);
+    add_to_frame(bins[0], measurements->bins[pass]);
+    add_to_frame(bins[1], measurements->bins[GUESSED]);
     finish_pass(measurements, pass);
     if (!concludes())
         return;
