@@ -70,7 +70,9 @@ static Rig *launch(const BenchPipeline *pipeline)
     const char *sources = pipeline->inputs[1] ? "appsrc name=in0 max-bytes=0 ! timed.sink_left "
                                                 "appsrc name=in1 max-bytes=0 ! timed.sink_right"
                                               : "appsrc name=in0 max-bytes=0 ! timed.";
-    return rig_launch(place, "%s name=timed ! %s%s max-buffers=1 drop=true %s", pipeline->element,
+    const int name_length = (int)strcspn(pipeline->element, " ");
+    return rig_launch(place, "%.*s name=timed%s ! %s%s max-buffers=1 drop=true %s", name_length,
+                      pipeline->element, pipeline->element + name_length,
                       pipeline->queued ? "queue max-size-buffers=2 max-size-bytes=0 ! " : "", sink,
                       sources);
 }

@@ -10,7 +10,7 @@ typedef enum {
 } BenchMemory;
 
 typedef struct {
-    const char *element;        /* with its properties, as on a launch line */
+    const char *element;        /* with its properties, or a chain, as on a launch line */
     const char *output_caps;    /* with no memory feature; may be NULL */
     const CvisImage *inputs[2]; /* on the host; two go to sink_left and sink_right */
     BenchMemory memory;
