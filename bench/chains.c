@@ -45,8 +45,8 @@ static void print_start(const char *chain)
     g_autoptr(GError) error = NULL;
     int output = -1;
     const gint64 start = g_get_monotonic_time();
-    g_spawn_async_with_pipes(NULL, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &output,
-                             NULL, &error);
+    g_spawn_async_with_pipes(NULL, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL,
+                             &output, NULL, &error);
     g_assert_no_error(error);
     char bytes[1 << 16];
     g_assert_cmpint(read(output, bytes, 1), ==, 1);

@@ -7,7 +7,9 @@
 
 enum {
     BATCHES = 7,
-    ROTATION = 8, /* inputs, so that they do not stay in a cache */
+    /* Inputs take turns, so that large ones do not stay in a cache. */
+    MOST_INPUTS = 8,
+    INPUT_BYTES = 64 << 20,
 };
 
 typedef struct {
@@ -52,14 +54,15 @@ static GstBufferList *frames_for(const Rig *rig, GstElement *source, const CvisI
 {
     g_autoptr(GstCaps) caps = rig_caps(rig, image);
     GstBufferList *list = gst_buffer_list_new_sized(count);
-    for (int index = 0; index < count; index++) {
-        GstBuffer *buffer = index < ROTATION
-                                ? rig_buffer(rig, image)
-                                : gst_buffer_ref(gst_buffer_list_get(list, index % ROTATION));
-        if (index < ROTATION && memory == BENCH_PINNED)
+    int inputs = 0;
+    for (; inputs < MOST_INPUTS && gst_buffer_list_calculate_size(list) < INPUT_BYTES; inputs++) {
+        GstBuffer *buffer = rig_buffer(rig, image);
+        if (memory == BENCH_PINNED)
             buffer = copy_into_offered_pool(source, caps, buffer);
         gst_buffer_list_add(list, buffer);
     }
+    for (int index = inputs; index < count; index++)
+        gst_buffer_list_add(list, gst_buffer_ref(gst_buffer_list_get(list, index - inputs)));
     return list;
 }
 

@@ -95,10 +95,10 @@ static const struct {
     CvisFormat format;
     int width, height;
 } inputs[] = {
-    {CVIS_FORMAT_GRAY8, 320, 240},    {CVIS_FORMAT_I420, 641, 479},
-    {CVIS_FORMAT_BGR, 1241, 375},     {CVIS_FORMAT_UYVY, 1280, 720},
-    {CVIS_FORMAT_RGBA, 1920, 1080},   {CVIS_FORMAT_GRAY16, 2591, 1943},
-    {CVIS_FORMAT_P010, 3840, 2160},   {CVIS_FORMAT_NV12, 7680, 4320},
+    {CVIS_FORMAT_GRAY8, 320, 240},  {CVIS_FORMAT_I420, 641, 479},
+    {CVIS_FORMAT_BGR, 1241, 375},   {CVIS_FORMAT_UYVY, 1280, 720},
+    {CVIS_FORMAT_RGBA, 1920, 1080}, {CVIS_FORMAT_GRAY16, 2047, 1023},
+    {CVIS_FORMAT_P010, 3840, 2160}, {CVIS_FORMAT_NV12, 7680, 4320},
 };
 
 typedef struct {
@@ -182,7 +182,7 @@ void bench_pipelines(void)
     puts("| Element | Input | Floor | C API | Floors | CUDA memory | Pinned | Pageable |");
     puts("|---|---|---|---|---|---|---|---|");
     for (const Row *row = rows; row < rows + count; row++)
-        printf("| %s | %.1f | %.1f | %.1f | %.1f | %.0f | %.0f |\n", row->name, row->floor, row->api,
-               row->api / row->floor, row->pipelines[BENCH_CUDA_MEMORY],
+        printf("| %s | %.1f | %.1f | %.1f | %.1f | %.0f | %.0f |\n", row->name, row->floor,
+               row->api, row->api / row->floor, row->pipelines[BENCH_CUDA_MEMORY],
                row->pipelines[BENCH_PINNED], row->pipelines[BENCH_PAGEABLE]);
 }

@@ -69,7 +69,8 @@ static void print_centre(GstSample *sample)
         return;
     const guint8 *pixels = GST_VIDEO_FRAME_PLANE_DATA(&frame, 0);
     const gsize stride = GST_VIDEO_FRAME_PLANE_STRIDE(&frame, 0);
-    const int steps = GST_READ_UINT16_LE(pixels + HEIGHT / 2 * stride + WIDTH / 2 * sizeof(guint16));
+    const int steps =
+        GST_READ_UINT16_LE(pixels + HEIGHT / 2 * stride + WIDTH / 2 * sizeof(guint16));
     gst_video_frame_unmap(&frame);
 
     g_auto(GstCvisTileResults) results;

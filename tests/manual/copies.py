@@ -37,7 +37,8 @@ class Copies(unittest.TestCase):
             profile.export_chrome_trace(file.name)
             events = json.loads(Path(file.name).read_text())["traceEvents"]
         self.up, self.down = (
-            sum(each["args"]["bytes"] for each in events if way in each["name"]) / FRAMES
+            sum(each["args"]["bytes"] for each in events if way in each["name"])
+            / FRAMES
             for way in ("HtoD", "DtoH")
         )
         self.calls = collections.Counter(
@@ -52,7 +53,7 @@ class Copies(unittest.TestCase):
             f"cudanormalize auto-range=true ! {STEREO}"
         )
         self.assertLess(self.up, 1.01 * WIDTH * HEIGHT * 3 / 2)
-        self.assertLess(self.down, WIDTH * HEIGHT / 10)
+        self.assertLess(self.down, 1024)
         for call in ("cudaStreamSynchronize", "cudaDeviceSynchronize"):
             self.assertLess(self.calls[call], FRAMES / 2, call)
 
@@ -60,7 +61,9 @@ class Copies(unittest.TestCase):
         if subprocess.call(["gst-inspect-1.0", "--exists", "nvjpegdec"]):
             self.skipTest("no nvjpegdec")
         self.trace(f"{SOURCE} ! jpegenc ! nvjpegdec ! {STEREO}")
-        self.assertLess(self.up + self.down, WIDTH * HEIGHT / 10)
+        # The decoder uploads the stream and tables of its own.
+        self.assertLess(self.up, WIDTH * HEIGHT / 2)
+        self.assertLess(self.down, 1024)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,20 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = {path: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+PAGES = {
+    path: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+}
 # From GstObject, GstBaseTransform and GstAggregator.
-INHERITED = {"name", "parent", "qos", "emit-signals", "latency", "min-upstream-latency", "start-time", "start-time-selection"}
+INHERITED = {
+    "name",
+    "parent",
+    "qos",
+    "emit-signals",
+    "latency",
+    "min-upstream-latency",
+    "start-time",
+    "start-time-selection",
+}
 
 
 def launch_lines(text):
@@ -27,7 +38,9 @@ def anchors(text):
 
 def inspect(name):
     environment = os.environ | {"LC_ALL": "C.UTF-8"}
-    return subprocess.check_output(["gst-inspect-1.0", name], env=environment, text=True)
+    return subprocess.check_output(
+        ["gst-inspect-1.0", name], env=environment, text=True
+    )
 
 
 class Pages(unittest.TestCase):

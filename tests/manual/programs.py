@@ -21,7 +21,9 @@ def eyes(metres):
 
 def run(*command, given=b""):
     words = [str(word) for word in command]
-    return subprocess.run(words, input=given, capture_output=True, timeout=60, check=False)
+    return subprocess.run(
+        words, input=given, capture_output=True, timeout=60, check=False
+    )
 
 
 class Programs(unittest.TestCase):
@@ -45,7 +47,9 @@ class Programs(unittest.TestCase):
 
     def test_application(self):
         lines = self.output(run("./app-depth", RIG)).decode().splitlines()
-        metres = [[float(word) for word in line.split() if "." in word] for line in lines]
+        metres = [
+            [float(word) for word in line.split() if "." in word] for line in lines
+        ]
         np.testing.assert_allclose(metres, [[4, 4], [2, 2], [4 / 3, 4 / 3]], rtol=0.08)
 
     def test_application_error(self):
@@ -59,7 +63,9 @@ class Programs(unittest.TestCase):
             f"rawvideoparse format=gray8 width={WIDTH} height={2 * HEIGHT} ! "
             f'cudastereo layout=top-bottom calibration="{RIG}" output=depth depth-unit=0.0001'
         )
-        printed = self.output(run(sys.executable, "-B", PIPELINES / "to-numpy.py", line))
+        printed = self.output(
+            run(sys.executable, "-B", PIPELINES / "to-numpy.py", line)
+        )
         shape, _, rest = printed.decode().partition(":")
         self.assertEqual(shape, f"({HEIGHT}, {WIDTH})")
         self.assertAlmostEqual(float(rest.split()[-2]), 2, delta=0.06)
