@@ -7,6 +7,9 @@
 
 #include "core/tile.h"
 
+/* Offsets in shared memory are 32-bit on purpose.
+ * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
+
 constexpr int CHUNK_BYTES = 16;
 template <typename Sample>
 constexpr int CHUNK_SAMPLES = CHUNK_BYTES / sizeof(Sample);
@@ -63,7 +66,7 @@ __device__ __forceinline__ uint4 filled_chunk(const CvisTileImage &image, int x)
     int channel = x % image.channels;
 #pragma unroll
     for (int index = 0; index < CHUNK_SAMPLES<Sample>; index++) {
-        words[index / PER_WORD] |= image.fill[channel] << index % PER_WORD * 8 * sizeof(Sample);
+        words[index / PER_WORD] |= image.fill[channel] << index % PER_WORD * (32 / PER_WORD);
         channel = channel + 1 == image.channels ? 0 : channel + 1;
     }
     return make_uint4(words[0], words[1], words[2], words[3]);
@@ -237,3 +240,5 @@ __device__ __forceinline__ void load_tile(CvisPlane source, const CvisTileImage 
 #endif
     __syncthreads();
 }
+
+/* NOLINTEND(bugprone-implicit-widening-of-multiplication-result) */

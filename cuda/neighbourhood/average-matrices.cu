@@ -95,7 +95,7 @@ __device__ __forceinline__ uint4 sum_down(const uint8_t *row, const uint4 (&band
     float4 odd = start;
 #pragma unroll
     for (int block = 0; block < DEPTH; block++) {
-        const uint2 bytes = read_block(row + block * BLOCK * PITCH);
+        const uint2 bytes = read_block(row + ptrdiff_t{block} * BLOCK * PITCH);
         even = multiply(band[block], bytes.x & 0x00ff00ff, bytes.y & 0x00ff00ff, even);
         odd = multiply(band[block], __byte_perm(bytes.x, 0, 0x4341),
                        __byte_perm(bytes.y, 0, 0x4341), odd);
@@ -131,7 +131,8 @@ __global__ void __launch_bounds__(THREADS)
 
 #pragma unroll 1
     for (int index = int(threadIdx.x); index < Shape::COUNT; index += THREADS)
-        pairs[index] = {bands.weights[index], bands.weights[index + 1 + (index >= Shape::ACROSS)]};
+        pairs[index] = __halves2half2(bands.weights[index],
+                                      bands.weights[index + 1 + (index >= Shape::ACROSS)]);
     load_source(pass, pass.image,
                 {area.x - bands.left, area.y - bands.up, area.columns + bands.halo,
                  area.rows + bands.taps_down - 1},
@@ -147,13 +148,13 @@ __global__ void __launch_bounds__(THREADS)
     uint4 down[Shape::DEPTH];
 #pragma unroll
     for (int block = 0; block < Shape::DEPTH; block++) {
-        const auto *at = words + (block + 1) * BLOCK + 2 * member - group;
+        const auto *at = words + ((block + 1) * BLOCK + 2 * member - group);
         down[block] = make_uint4(at[0], at[-8], at[8], at[0]);
     }
     uint4 across[SPAN];
 #pragma unroll
     for (int block = 0; block < SPAN; block++) {
-        const auto *at = words + Shape::ACROSS + (block + 1) * BLOCK + 4 * member - 2 * group;
+        const auto *at = words + (Shape::ACROSS + (block + 1) * BLOCK + 4 * member - 2 * group);
         across[block] = make_uint4(at[-1], at[0], at[0], at[1]);
     }
 
@@ -163,7 +164,8 @@ __global__ void __launch_bounds__(THREADS)
 #pragma unroll
     for (int block = 1 - SPAN; block < WARP_BLOCKS; block++) {
         const int newest = block + SPAN - 1;
-        middles[newest] = sum_down<Shape::PITCH>(row + newest * BLOCK, down, bands.middle_start);
+        middles[newest] =
+            sum_down<Shape::PITCH>(row + ptrdiff_t{newest} * BLOCK, down, bands.middle_start);
         if (block < 0)
             continue;
         float4 even = bands.final_start;

@@ -5,6 +5,9 @@
 #include "neighbourhood/line.cuh"
 #include "neighbourhood/pass.cuh"
 
+/* Offsets in shared memory are 32-bit on purpose.
+ * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
+
 namespace
 {
 
@@ -165,6 +168,7 @@ CvisStatus average_in_two_passes(const CvisPass &pass, const CvisAverage &averag
 {
     using Middle = std::conditional_t<std::is_same_v<Cell, Partial>, Partial, Sample>;
     const int channels = pass.image.channels;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the two may be one type */
     const int band = cvis_max(pass.image.height / int(sizeof(Middle) / sizeof(Sample)), 1);
     CvisPlanes middle;
     CVIS_TRY(cvis_scratch_planes(scratch, CVIS_MEMORY_CUDA, band * channels * int(sizeof(Middle)),
@@ -203,3 +207,5 @@ CvisStatus cvis_average_by_strips(const CvisPass *pass, const CvisAverage *avera
                                                                        stream);
     });
 }
+
+/* NOLINTEND(bugprone-implicit-widening-of-multiplication-result) */

@@ -5,6 +5,9 @@
 #include "neighbourhood/line.cuh"
 #include "neighbourhood/pass.cuh"
 
+/* Offsets in shared memory are 32-bit on purpose.
+ * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
+
 namespace
 {
 
@@ -130,3 +133,5 @@ CvisStatus cvis_average_cuda(const CvisPass *pass, const CvisAverage *average, C
         return average_samples<decltype(sample), decltype(cell)>(*pass, *average, scratch, stream);
     });
 }
+
+/* NOLINTEND(bugprone-implicit-widening-of-multiplication-result) */

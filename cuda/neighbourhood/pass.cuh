@@ -6,6 +6,9 @@
 #include "core/tile.cuh"
 #include "neighbourhood/pass.h"
 
+/* Offsets in shared memory are 32-bit on purpose.
+ * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
+
 constexpr size_t MAX_OVERLAPPED_SHARED_BYTES = size_t{48} * 1024;
 
 __device__ __forceinline__ CvisPlane block_plane(CvisPlanes planes)
@@ -38,6 +41,7 @@ template <typename Piece, typename Read>
 __device__ __forceinline__ Words<Piece> read_piece(const char *shared)
 {
     Words<Piece> value = {};
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the two may be one type */
     for (int part = 0; part < int(sizeof(Piece) / sizeof(Read)); part++)
         reinterpret_cast<Read *>(&value)[part] = reinterpret_cast<const Read *>(shared)[part];
     return value;
@@ -177,3 +181,5 @@ __device__ __forceinline__ void store_tile(const CvisPass &pass, CvisTileArea ar
     if (pass.beside_previous && (blockIdx.x | blockIdx.y | blockIdx.z) == 0)
         wait_for_previous_kernel();
 }
+
+/* NOLINTEND(bugprone-implicit-widening-of-multiplication-result) */
