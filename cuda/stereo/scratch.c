@@ -56,17 +56,15 @@ static void take_planes(Arena *arena, StereoJob *job, CvisMemory memory)
                                sizeof(StereoFeatures) * job->right_margin);
 }
 
-/* Returns the size of the planes, which come first. */
-static size_t lay_out(Arena *arena, StereoJob *job, CvisMemory memory)
+/* Kernels may read a few bytes past the volume. */
+static void lay_out(Arena *arena, StereoJob *job, CvisMemory memory)
 {
     take_planes(arena, job, memory);
-    const size_t plane_bytes = arena->used;
     job->volume = take(arena, (size_t)job->width * job->height * job->depth, 0);
     job->workspace = take(arena,
                           memory == CVIS_MEMORY_CUDA ? stereo_workspace_bytes_cuda(job)
                                                      : stereo_workspace_bytes_cpu(job),
                           0);
-    return plane_bytes;
 }
 
 static CvisStatus clear(CvisMemory memory, void *data, size_t bytes)
@@ -89,7 +87,7 @@ CvisStatus stereo_alloc_scratch(StereoJob *job, CvisMemory memory, void **scratc
     job->right_pitch = job->right_margin + job->pitch;
 
     Arena arena = {0};
-    const size_t plane_bytes = lay_out(&arena, job, memory);
+    lay_out(&arena, job, memory);
     *bytes = arena.used;
     char purpose[80];
     (void)snprintf(purpose, sizeof purpose, "matching %dx%d with %d disparities", job->width,
@@ -98,5 +96,5 @@ CvisStatus stereo_alloc_scratch(StereoJob *job, CvisMemory memory, void **scratc
     arena = (Arena){.base = (uintptr_t)*scratch};
     lay_out(&arena, job, memory);
     /* No stage writes the margins, where 0 means invalid or out of view. */
-    return clear(memory, *scratch, plane_bytes);
+    return clear(memory, *scratch, *bytes);
 }

@@ -91,7 +91,7 @@ struct ComputedCosts {
 };
 
 struct StoredCosts {
-    const uint8_t *costs;
+    uint8_t *costs;
     int cost_step, length;
     uint32_t ahead[BATCH] = {};
 
@@ -202,10 +202,10 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, Plan plan
                 sums.add(costs, steps[step].weight);
                 sums_at((slot + step) * slot_bytes) = sums;
             });
-            uint8_t *means = line.costs + disparity + ptrdiff_t(first - lag) * line.cost_step;
+            uint8_t *means = costs_along(line.costs + disparity, first - lag, line.cost_step);
             const auto write = [&](int step) {
                 const Step window = steps[step];
-                *reinterpret_cast<uint32_t *>(means + ptrdiff_t(step) * line.cost_step) =
+                *reinterpret_cast<uint32_t *>(costs_along(means, step, line.cost_step)) =
                     sums_at(window.high).mean_since(sums_at(window.low), window.reciprocal);
             };
             if (first - lag >= start && first - lag + BATCH <= stop) {

@@ -13,3 +13,16 @@ __device__ __forceinline__ void follow_previous_stage()
     wait_for_previous_kernel();
     let_next_kernel_start();
 }
+
+/* costs + position * step in one instruction, where the compiler takes five. */
+__device__ __forceinline__ uint8_t *costs_along(uint8_t *costs, int position, int step)
+{
+#ifdef __CUDA_ARCH__
+    uint8_t *moved;
+    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(moved) : "r"(position), "r"(step), "l"(costs));
+    __builtin_assume(__isGlobal(moved));
+    return moved;
+#else
+    return costs + ptrdiff_t(position) * step;
+#endif
+}

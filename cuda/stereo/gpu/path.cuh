@@ -60,14 +60,6 @@ class PathLane
         return pieces_in_volume > 0;
     }
 
-    __device__ void load(Bytes &bytes, const uint8_t *source) const
-    {
-#pragma unroll
-        for (int piece = 0; piece < Bytes::PIECES; piece++)
-            if (piece < pieces_in_volume)
-                bytes.pieces[piece] = reinterpret_cast<const Piece *>(source)[piece];
-    }
-
     __device__ void store(const Bytes &bytes, uint8_t *target) const
     {
 #pragma unroll

@@ -64,28 +64,23 @@ struct HalfLine {
         first_index = line.first + origin * line.step;
         index_step = second ? -line.step : line.step;
         cost_step = second ? -line.cost_step : line.cost_step;
-        costs = line.costs + ptrdiff_t(origin) * line.cost_step + lane * walker.DISPARITIES;
+        costs = line.costs + ptrdiff_t(origin) * line.cost_step + (walker.in_volume() ? lane * walker.DISPARITIES : 0);
         edges = job.edges[axis] + first_index + (second ? line.step : 0);
     }
 
     [[nodiscard]] __device__ uint8_t *costs_at(int position) const
     {
-        return costs + ptrdiff_t(position) * cost_step;
+        return costs_along(costs, max(position, 0), cost_step);
     }
 
-    __device__ void load(Chunk &chunk, int first) const
+    [[nodiscard]] __device__ Chunk load(int first) const
     {
-        if (first >= 0) {
-            const uint8_t *source = costs_at(first);
+        Chunk chunk;
 #pragma unroll
-            for (int step = 0; step < STEPS; step++)
-                walker.load(chunk.bytes[step], source + ptrdiff_t(step) * cost_step);
-        } else {
-#pragma unroll
-            for (int step = 0; step < STEPS; step++)
-                walker.load(chunk.bytes[step], costs_at(max(first + step, 0)));
-        }
+        for (int step = 0; step < STEPS; step++)
+            chunk.bytes[step] = *reinterpret_cast<const LaneBytes<WORDS> *>(costs_at(first + step));
         chunk.edge = edges[ptrdiff_t(max(first + min(lane, STEPS), 0)) * index_step];
+        return chunk;
     }
 
     __device__ void share_penalties(uint2 *penalties, int edge, int first) const
@@ -127,7 +122,7 @@ total(LaneCosts<WORDS> forward, const LaneCosts<WORDS> &backward, const LaneCost
 }
 
 template <int WORDS, int STEPS, bool PICKS_WINNERS>
-__global__ void __launch_bounds__(2 * WARP)
+__global__ void __launch_bounds__(2 * WARP, WORDS == 1 ? 9 : 1)
     sweep_kernel(STEREO_JOB job, StereoAxis axis, Checkpoints saved)
 {
     using Costs = LaneCosts<WORDS>;
@@ -136,7 +131,8 @@ __global__ void __launch_bounds__(2 * WARP)
     __shared__ __align__(16) uint2 all_penalties[2][WARP];
     follow_previous_stage();
 
-    const int side = int(threadIdx.y);
+    /* The shuffle tells the compiler that a warp's lanes agree. */
+    const int side = __shfl_sync(ALL_LANES, int(threadIdx.y), 0);
     const Half half(job, axis, side == 1);
     const int lane = half.lane;
     uint2 *penalties = all_penalties[side];
@@ -144,17 +140,15 @@ __global__ void __launch_bounds__(2 * WARP)
     Costs *checkpoint = static_cast<Costs *>(job.workspace) +
                         ptrdiff_t(2 * blockIdx.x + side) * saved.chunks * saved.lanes + lane;
 
-    typename Half::Chunk ahead = {};
-    if (half.length > 0)
-        half.load(ahead, outermost);
+    const int innermost = half.length - STEPS;
+    typename Half::Chunk ahead = half.load(min(outermost, innermost));
     Costs path;
     for (uint2 &word : path.words)
         word = make_uint2(NO_COSTS, NO_COSTS);
     Costs restart = path;
     for (int first = outermost; first < half.length; first += STEPS) {
         typename Half::Chunk chunk = ahead;
-        if (first + STEPS < half.length)
-            half.load(ahead, first + STEPS);
+        ahead = half.load(min(first + STEPS, innermost));
         half.share_penalties(penalties, chunk.edge, first);
         restart = path;
         if (half.walker.in_volume())
@@ -169,44 +163,40 @@ __global__ void __launch_bounds__(2 * WARP)
     __syncthreads();
     path = at_middle[1 - side][lane];
 
-    for (int first = half.length - STEPS; first >= outermost; first -= STEPS) {
-        Costs costs[STEPS];
-#pragma unroll
-        for (int step = 0; step < STEPS; step++)
-            costs[step] = half.walker.split(ahead.bytes[step]);
-        half.share_penalties(penalties, ahead.edge, first);
+    for (int first = innermost; first >= outermost; first -= STEPS) {
+        typename Half::Chunk chunk = ahead;
+        const auto costs = [&](int step) { return half.walker.split(chunk.bytes[step]); };
+        half.share_penalties(penalties, chunk.edge, first);
         Costs forward[STEPS];
-        forward[0] = half.walker.step(restart, penalties[0], costs[0]);
+        forward[0] = half.walker.step(restart, penalties[0], costs(0));
+        ahead = half.load(first - STEPS);
         checkpoint -= saved.lanes;
-        if (first > outermost) {
-            half.load(ahead, first - STEPS);
-            if (half.walker.in_volume())
-                restart = checkpoint[-saved.lanes];
-        }
+        if (first > outermost && half.walker.in_volume())
+            restart = checkpoint[-saved.lanes];
 #pragma unroll
         for (int step = 1; step < STEPS; step++)
-            forward[step] = half.walker.step(forward[step - 1], penalties[step], costs[step]);
+            forward[step] = half.walker.step(forward[step - 1], penalties[step], costs(step));
+        __syncwarp();
 
         if constexpr (PICKS_WINNERS) {
             using Tile = WinnerTile<WORDS, STEPS>;
             __shared__ Tile tiles[2];
 #pragma unroll
             for (int step = STEPS - 1; step >= 0; step--) {
-                path = half.walker.step(path, penalties[step + 1], costs[step]);
-                tiles[side].put(step, lane, total(forward[step], path, costs[step]));
+                path = half.walker.step(path, penalties[step + 1], costs(step));
+                tiles[side].put(step, lane, total(forward[step], path, costs(step)));
             }
             const StereoWinner winner = tiles[side].pick(lane);
             const int position = first + lane / Tile::LANES_A_PIXEL;
             if (lane % Tile::LANES_A_PIXEL == 0 && position >= 0)
                 job.winners[half.first_index + position * half.index_step] = winner;
         } else {
-            uint8_t *target = half.costs_at(first);
 #pragma unroll
             for (int step = STEPS - 1; step >= 0; step--) {
-                path = half.walker.step(path, penalties[step + 1], costs[step]);
+                path = half.walker.step(path, penalties[step + 1], costs(step));
                 if (first + step >= 0)
                     half.walker.store(to_volume(forward[step], path),
-                                      target + ptrdiff_t(step) * half.cost_step);
+                                      half.costs_at(first + step));
             }
         }
     }
