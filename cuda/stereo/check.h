@@ -10,11 +10,6 @@ CVIS_INLINE int stereo_right_column(const StereoJob *job, int x, StereoWinner wi
     return x - job->params.min_disparity - winner.disparity;
 }
 
-CVIS_INLINE bool stereo_in_view(const StereoJob *job, int column)
-{
-    return (unsigned)column < (unsigned)job->width;
-}
-
 CVIS_INLINE void stereo_clear_claim(const StereoJob *job, int x, int y)
 {
     job->claims[stereo_index(job, x, y)] = UINT32_MAX;
@@ -31,14 +26,22 @@ CVIS_INLINE void stereo_claim(const StereoJob *job, int x, int y)
                             (uint32_t)winner.cost << STEREO_CLAIM_BITS | winner.disparity);
 }
 
-CVIS_INLINE bool stereo_is_trusted(const StereoJob *job, int x, int y, StereoWinner winner)
+typedef enum {
+    STEREO_TRUSTED,
+    STEREO_OUT_OF_VIEW,
+    STEREO_OCCLUDED,
+    STEREO_AMBIGUOUS,
+} StereoVerdict;
+
+CVIS_INLINE StereoVerdict stereo_verdict(const StereoJob *job, int x, int y, StereoWinner winner)
 {
     const int column = stereo_right_column(job, x, winner);
     if (!stereo_in_view(job, column))
-        return false;
+        return STEREO_OUT_OF_VIEW;
     const int holder = job->claims[stereo_index(job, column, y)] & ((1 << STEREO_CLAIM_BITS) - 1);
-    return cvis_abs(holder - winner.disparity) <= 1 &&
-           winner.rival_cost * 100 > winner.cost * (100 + job->params.uniqueness);
+    if (cvis_abs(holder - winner.disparity) > 1)
+        return STEREO_OCCLUDED;
+    return winner.rival_cost * 100 > winner.cost * (100 + job->params.uniqueness) ? STEREO_TRUSTED : STEREO_AMBIGUOUS;
 }
 
 CVIS_INLINE int stereo_confidence_of(StereoWinner winner)

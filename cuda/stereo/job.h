@@ -22,11 +22,6 @@ typedef enum {
     STEREO_COLUMNS,
 } StereoAxis;
 
-typedef struct __attribute__((aligned(8))) {
-    uint32_t census; /* with STEREO_INSIDE set */
-    uint32_t levels; /* the slope plus 128, and the luma, in the low bytes of the two halves */
-} StereoFeatures;
-
 /* How far a pixel's colour goes on along an axis. */
 typedef struct __attribute__((aligned(2))) {
     uint8_t before, after;
@@ -39,9 +34,23 @@ typedef struct __attribute__((aligned(8))) {
     int16_t offset;      /* the fit to its neighbours' costs, in 1 / CVIS_DISPARITY_SCALE */
 } StereoWinner;
 
+/* Of 32 pixels along an axis, a bit each. */
+typedef struct __attribute__((aligned(8))) {
+    uint32_t links; /* to the pixel before */
+    uint32_t evidence;
+} StereoRun;
+
+/* How far down the right eye shows one patch of the left. */
 typedef struct {
-    uint32_t pixels, evidence;
-} StereoRegion;
+    int16_t x, y; /* from the centre, in 1/64 of the width and the height */
+    int16_t drop; /* in 1/64 px */
+    int16_t weight;
+} StereoProbe;
+
+/* The same for any pixel, in 1/65536 px. */
+typedef struct {
+    int at_origin, per_column, per_row;
+} StereoDrop;
 
 /* One input, with three colour components whatever its format. */
 typedef struct {
@@ -55,45 +64,49 @@ typedef struct {
 } StereoInput;
 
 typedef struct {
-    int step, jump;
-} StereoPenalties;
-
-typedef struct {
     CvisStereoParams params;
     StereoInput inputs[2];
     CvisPlane output;
 
     int width, image_height;
-    int height; /* of the rows that are matched: one in params.row_step */
-    int pitch;  /* of every plane but right_features, in pixels */
+    int height; /* of the rows that are matched: one in params.row_interval */
+    int pitch;  /* of every plane but the right_ ones, in pixels */
     int depth;  /* of the volume */
 
-    /* A path's penalties fall from the first of these to the second at colour edges. */
-    StereoPenalties penalties[2][2];
-
     uint32_t *used_bits; /* of the GRAY16 inputs */
+    StereoProbe *probes;
+    StereoDrop *drop;
 
     /* With every row of the image. */
     uint8_t *luma[2];
-    uint32_t *colours;
+    uint8_t *unaligned_luma; /* the right eye's; without align_rows, it is luma[STEREO_RIGHT] */
+    uint32_t *colours[2];    /* the right eye's only for right_edges */
 
     /* With the matched rows. */
-    StereoFeatures *left_features;
+    uint32_t *census, *census_masks, *levels; /* the left eye's */
     int8_t *slopes[2];
     StereoArms *arms[2];
     uint8_t *edges[2];  /* the colour step from the pixel before, along each axis */
     uint32_t *areas[2]; /* of the support region that is spanned along each axis last */
     StereoWinner *winners;
     uint32_t *claims;       /* for each right pixel, the best of the winners that match it */
-    uint32_t *estimates[2]; /* before and after the first smoothing */
-    uint16_t *smoothed, *disparities;
-    uint32_t *labels;
+    uint32_t *estimates[2]; /* before and after the first pooling */
+    int16_t *agreement[2];  /* of single pixels, and summed along the row */
+    uint32_t *labels, *region_sizes;
     uint8_t *standings;
-    StereoRegion *regions;
 
-    /* Entry x - d of a row is the match of left pixel x at disparity min_disparity + d. */
-    StereoFeatures *right_features;
-    int right_pitch, right_margin;
+    /* For each axis, [position / 32][line]. */
+    StereoRun *runs[2];
+    uint32_t *enclosed[2];
+
+    /* A filter reads the first and writes the second; then they swap. */
+    uint16_t *disparities, *filtered;
+    const uint16_t *measured; /* the one of those that has the result, before any guess */
+
+    /* Entry x - d of a row belongs to the match of left pixel x at min_disparity + d. */
+    uint32_t *right_census, *right_levels;
+    uint8_t *right_edges;
+    int right_pitch;
 
     uint8_t *volume; /* [y][x][d]; the stages change it in place */
     void *workspace; /* the back end's own */
@@ -108,7 +121,17 @@ CVIS_INLINE int stereo_index(const StereoJob *job, int x, int y)
 /* The index of a matched pixel in the planes that have every row. */
 CVIS_INLINE int stereo_image_index(const StereoJob *job, int x, int y)
 {
-    return stereo_index(job, x, y * job->params.row_step);
+    return stereo_index(job, x, y * job->params.row_interval);
+}
+
+CVIS_INLINE int stereo_right_index(const StereoJob *job, int entry, int y)
+{
+    return y * job->right_pitch + entry;
+}
+
+CVIS_INLINE bool stereo_in_view(const StereoJob *job, int column)
+{
+    return (unsigned)column < (unsigned)job->width;
 }
 
 /* A row or a column. */
@@ -129,11 +152,16 @@ CVIS_INLINE StereoAxis stereo_other_axis(StereoAxis axis)
     return axis == STEREO_ROWS ? STEREO_COLUMNS : STEREO_ROWS;
 }
 
+CVIS_INLINE int stereo_line_length(const StereoJob *job, StereoAxis axis)
+{
+    return axis == STEREO_ROWS ? job->width : job->height;
+}
+
 CVIS_INLINE StereoLine stereo_line(const StereoJob *job, StereoAxis axis, int index)
 {
     const bool is_row = axis == STEREO_ROWS;
     const int row_bytes = job->width * job->depth;
-    const StereoLine line = {is_row ? job->width : job->height, is_row ? index * job->pitch : index,
+    const StereoLine line = {stereo_line_length(job, axis), is_row ? index * job->pitch : index,
                              is_row ? 1 : job->pitch,
                              job->volume + (size_t)index * (is_row ? row_bytes : job->depth),
                              is_row ? job->depth : row_bytes};

@@ -2,112 +2,128 @@
 
 #include "core/error.h"
 #include "stereo/stages.h"
-#include "stereo/unpack.h"
 
 typedef struct {
-    StereoPixels *pixels;
-    StereoAverage *average;
-    StereoWalk *walk;
-    StereoFilter *despeckle, *fill;
-} Backend;
-
-static const Backend backends[] = {
-    [CVIS_MEMORY_HOST] = {stereo_pixels_cpu, stereo_average_cpu, stereo_walk_cpu,
-                          stereo_despeckle_cpu, stereo_fill_cpu},
-    [CVIS_MEMORY_CUDA] = {stereo_pixels_cuda, stereo_average_cuda, stereo_walk_cuda,
-                          stereo_despeckle_cuda, stereo_fill_cuda},
-};
-
-typedef struct {
-    const StereoJob *job;
-    const Backend *backend;
+    StereoJob *job;
+    CvisMemory memory;
     StereoObserver observer;
     CvisStream stream;
     CvisStatus status; /* once a stage has failed, the rest do nothing */
 } Run;
 
-static void report(Run *run, const char *name, CvisStatus status)
+#define QUEUE(run, stage, ...)                                                                     \
+    if ((run)->status == CVIS_OK)                                                                  \
+    (run)->status = ((run)->memory == CVIS_MEMORY_CUDA ? stereo_##stage##_cuda : stereo_##stage##_cpu)((run)->job, ##__VA_ARGS__, (run)->stream)
+
+static void mark(const Run *run, const char *name)
 {
-    run->status = status;
     if (run->observer.stage_queued)
         run->observer.stage_queued(run->observer.data, name, run->stream);
 }
 
-static void cover(Run *run, const char *name, StereoPixelStage stage, int width, int height)
+static void each_pixel(Run *run, StereoPixelStage stage)
 {
-    if (run->status == CVIS_OK)
-        report(run, name, run->backend->pixels(run->job, stage, width, height, run->stream));
+    QUEUE(run, pixels, stage, run->job->width, run->job->height);
 }
 
-static void each_matched_pixel(Run *run, const char *name, StereoPixelStage stage)
+static void swap_disparities(StereoJob *job)
 {
-    cover(run, name, stage, run->job->width, run->job->height);
+    uint16_t *written = job->filtered;
+    job->filtered = job->disparities;
+    job->disparities = written;
 }
 
-static void average(Run *run, const char *name, StereoAveraging how)
+static void filter(Run *run, StereoPixelStage stage)
 {
-    if (run->status == CVIS_OK)
-        report(run, name, run->backend->average(run->job, how, run->stream));
-}
-
-static void walk(Run *run, const char *name, StereoSweep sweep)
-{
-    if (run->status == CVIS_OK)
-        report(run, name, run->backend->walk(run->job, sweep, run->stream));
-}
-
-static void filter(Run *run, const char *name, StereoFilter *stage)
-{
-    if (run->status == CVIS_OK)
-        report(run, name, stage(run->job, run->stream));
+    each_pixel(run, stage);
+    swap_disparities(run->job);
 }
 
 static void read_inputs(Run *run)
 {
     const StereoJob *job = run->job;
-    if (job->inputs[STEREO_LEFT].format == CVIS_FORMAT_GRAY16 ||
-        job->inputs[STEREO_RIGHT].format == CVIS_FORMAT_GRAY16)
-        cover(run, "unpack", STEREO_FIND_USED_BITS, job->width, job->image_height);
-    cover(run, "unpack", STEREO_UNPACK, job->width + 2 * STEREO_UNPACKED_MARGIN,
-          job->image_height + 2 * STEREO_UNPACKED_MARGIN);
-    each_matched_pixel(run, "census and arms", STEREO_PREPARE);
+    const int width = job->width + 2 * STEREO_UNPACKED_MARGIN;
+    const int height = job->image_height + 2 * STEREO_UNPACKED_MARGIN;
+    if (job->inputs[STEREO_LEFT].format == CVIS_FORMAT_GRAY16 || job->inputs[STEREO_RIGHT].format == CVIS_FORMAT_GRAY16)
+        QUEUE(run, pixels, STEREO_FIND_USED_BITS, job->width, job->image_height);
+    QUEUE(run, pixels, STEREO_UNPACK, width, height);
+    mark(run, "unpacking");
+    if (stereo_aligns(job)) {
+        QUEUE(run, find_drop);
+        QUEUE(run, pixels, STEREO_ALIGN, width, height);
+    }
+    mark(run, "aligning rows");
 }
 
-static void aggregate(Run *run)
+static void compute_costs(Run *run)
+{
+    const StereoJob *job = run->job;
+    each_pixel(run, STEREO_PREPARE);
+    if (job->right_edges)
+        QUEUE(run, pixels, STEREO_FIND_RIGHT_EDGES, job->depth + job->width, job->height);
+    if (job->params.aggregation_passes)
+        each_pixel(run, STEREO_FIND_AREAS);
+    mark(run, "census and arms");
+
+    QUEUE(run, costs);
+    for (int pass = 0; pass < job->params.aggregation_passes; pass++) {
+        const StereoAxis first = pass % 2 ? STEREO_COLUMNS : STEREO_ROWS;
+        QUEUE(run, average, (StereoAveraging){.axis = first});
+        QUEUE(run, average, (StereoAveraging){stereo_other_axis(first), .second = true});
+    }
+    mark(run, "costs and aggregation");
+}
+
+static void check_winners(Run *run)
+{
+    each_pixel(run, STEREO_CHECK);
+    filter(run, STEREO_POOL_DOWN);
+    mark(run, "checks and subpixel");
+    QUEUE(run, find_runs);
+    QUEUE(run, pixels, STEREO_ENCLOSE, cvis_max(run->job->width, run->job->height), 2);
+    mark(run, "blank areas");
+    QUEUE(run, despeckle);
+    swap_disparities(run->job);
+    mark(run, "median and speckles");
+}
+
+static void refine(Run *run)
 {
     const CvisStereoParams *params = &run->job->params;
-    const bool wide = stereo_has_wide_support(params);
-    if (wide)
-        each_matched_pixel(run, "census and arms", STEREO_FIND_AREAS);
-    average(run, "cost", (StereoAveraging){STEREO_ROWS, .from_features = true, .wide = wide});
-    for (int pass = 0; pass < params->aggregation_passes && params->arm_length > 0; pass++) {
-        const StereoAxis first = pass % 2 ? STEREO_COLUMNS : STEREO_ROWS;
-        if (pass > 0)
-            average(run, "aggregation", (StereoAveraging){first, .wide = wide});
-        average(run, "aggregation",
-                (StereoAveraging){stereo_other_axis(first), .wide = wide, .weighted = wide});
+    for (int pass = 0; pass < params->voting_passes; pass++)
+        filter(run, STEREO_VOTE);
+    if (params->adjust_edges)
+        filter(run, STEREO_ADJUST_EDGES);
+    if (params->smoothing_length) {
+        filter(run, STEREO_SMOOTH_ACROSS);
+        filter(run, STEREO_SMOOTH_DOWN);
     }
+    run->job->measured = run->job->disparities;
+    if (params->fill_holes && params->fill_reach)
+        filter(run, STEREO_INTERPOLATE);
 }
 
-CvisStatus stereo_match(const StereoJob *job, CvisMemory memory, StereoObserver observer,
-                        CvisStream stream)
+CvisStatus stereo_match(StereoJob *job, CvisMemory memory, StereoObserver observer, CvisStream stream)
 {
-    Run run = {job, &backends[memory], observer, stream, CVIS_OK};
+    Run run = {job, memory, observer, stream, CVIS_OK};
     read_inputs(&run);
-    aggregate(&run);
-    walk(&run, "row paths", (StereoSweep){.axis = STEREO_ROWS});
-    walk(&run, "column paths", (StereoSweep){STEREO_COLUMNS, .picks_winners = true});
-    each_matched_pixel(&run, "checks and subpixel", STEREO_CHECK);
-    each_matched_pixel(&run, "checks and subpixel", STEREO_POOL_DOWN);
-    filter(&run, "median and speckles", run.backend->despeckle);
-    cover(&run, "output", STEREO_WRITE_DISPARITY, job->width, job->image_height);
+    compute_costs(&run);
+    QUEUE(&run, sweep_rows);
+    mark(&run, "row paths");
+    QUEUE(&run, sweep_columns);
+    mark(&run, "column paths and winners");
+    check_winners(&run);
+    refine(&run);
+    QUEUE(&run, pixels, STEREO_WRITE_DISPARITY, job->width, job->image_height);
     if (job->params.fill_holes)
-        filter(&run, "filling", run.backend->fill);
+        QUEUE(&run, fill);
+    mark(&run, "refinement and output");
     return run.status;
 }
 
-CvisStatus stereo_confidence(const StereoJob *job, CvisMemory memory, CvisStream stream)
+CvisStatus stereo_confidence(StereoJob *job, CvisMemory memory, CvisStream stream)
 {
-    return backends[memory].pixels(job, STEREO_WRITE_CONFIDENCE, job->width, job->image_height,
-                                   stream);
+    Run run = {.job = job, .memory = memory, .stream = stream};
+    QUEUE(&run, pixels, STEREO_WRITE_CONFIDENCE, job->width, job->image_height);
+    return run.status;
 }

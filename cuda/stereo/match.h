@@ -11,7 +11,7 @@ typedef struct {
 
 CVIS_INTERNAL void cvis_stereo_observe(CvisStereo *stereo, StereoObserver observer);
 
-CVIS_INTERNAL CvisStatus stereo_match(const StereoJob *job, CvisMemory memory,
+CVIS_INTERNAL CvisStatus stereo_match(StereoJob *job, CvisMemory memory,
                                       StereoObserver observer, CvisStream stream);
-CVIS_INTERNAL CvisStatus stereo_confidence(const StereoJob *job, CvisMemory memory,
+CVIS_INTERNAL CvisStatus stereo_confidence(StereoJob *job, CvisMemory memory,
                                            CvisStream stream);

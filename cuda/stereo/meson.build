@@ -1,4 +1,5 @@
 library_sources += files('match.c', 'params.c', 'scratch.c', 'stereo.c')
-library_sources += files('cpu/average.c', 'cpu/fill.c', 'cpu/paths.c', 'cpu/pixels.c', 'cpu/speckles.c')
-library_sources += files('gpu/average.cu', 'gpu/fill.cu', 'gpu/paths.cu', 'gpu/pixels.cu',
-                         'gpu/speckles.cu')
+foreach stage : ['align', 'average', 'costs', 'fill', 'pixels', 'runs', 'speckles']
+  library_sources += files('cpu' / stage + '.c', 'gpu' / stage + '.cu')
+endforeach
+library_sources += files('cpu/sweep.c', 'gpu/sweep-rows.cu', 'gpu/sweep-columns.cu')

@@ -8,9 +8,9 @@
 /* The index of the matched pixel that stands for a pixel of the image: the more like in colour. */
 CVIS_INLINE int stereo_nearest_match(const StereoJob *job, int x, int y)
 {
-    if (job->params.row_step == 1)
+    if (job->params.row_interval == 1)
         return stereo_index(job, x, y);
-    const uint32_t *colour = job->colours + stereo_index(job, x, y);
+    const uint32_t *colour = job->colours[STEREO_LEFT] + stereo_index(job, x, y);
     const bool below = y % 2 && y + 1 < job->image_height &&
                        stereo_colour_distance(*colour, colour[job->pitch]) <
                            stereo_colour_distance(*colour, colour[-job->pitch]);
@@ -20,7 +20,7 @@ CVIS_INLINE int stereo_nearest_match(const StereoJob *job, int x, int y)
 CVIS_INLINE void stereo_write_disparity(const StereoJob *job, int x, int y)
 {
     int disparity = job->disparities[stereo_nearest_match(job, x, y)];
-    if (job->params.row_step == 2 && y % 2) {
+    if (job->params.row_interval == 2 && y % 2) {
         const uint16_t *above = job->disparities + stereo_index(job, x, y / 2);
         if (stereo_linked(*above, above[job->pitch]))
             disparity = (*above + above[job->pitch]) / 2;
@@ -32,7 +32,7 @@ CVIS_INLINE void stereo_write_confidence(const StereoJob *job, int x, int y)
 {
     const int index = stereo_nearest_match(job, x, y);
     ((uint8_t *)cvis_row(job->output, y))[x] =
-        (uint8_t)(job->disparities[index] ? stereo_confidence_of(job->winners[index]) : 0);
+        (uint8_t)(job->measured[index] ? stereo_confidence_of(job->winners[index]) : 0);
 }
 
 /* A hole is most often background that the other eye cannot see. Either side may be invalid. */

@@ -3,6 +3,7 @@
 
 #include "stereo/cost.h"
 #include "stereo/output.h"
+#include "stereo/refine.h"
 #include "stereo/stages.h"
 #include "stereo/subpixel.h"
 #include "stereo/support.h"
@@ -11,27 +12,44 @@
 CVIS_INLINE void stereo_prepare(const StereoJob *job, int x, int y)
 {
     stereo_describe(job, x, y);
-    stereo_find_support(job, x, y);
+    stereo_find_axis(job, STEREO_ROWS, x, y);
+    stereo_find_axis(job, STEREO_COLUMNS, x, y);
     stereo_clear_claim(job, x, y);
     if (x == 0 && y == 0)
         *job->used_bits = 0;
 }
 
 /* RUN gets the functions of a stage. Each has done a whole row before the next starts on it. */
-#define STEREO_PIXEL_STAGE_CASES(RUN)                                                              \
-    case STEREO_FIND_USED_BITS:                                                                    \
-        RUN(stereo_find_used_bits);                                                                \
-    case STEREO_UNPACK:                                                                            \
-        RUN(stereo_unpack);                                                                        \
-    case STEREO_PREPARE:                                                                           \
-        RUN(stereo_prepare);                                                                       \
-    case STEREO_FIND_AREAS:                                                                        \
-        RUN(stereo_find_areas);                                                                    \
-    case STEREO_CHECK:                                                                             \
-        RUN(stereo_claim, stereo_refine, stereo_pool_across);                                      \
-    case STEREO_POOL_DOWN:                                                                         \
-        RUN(stereo_pool_down);                                                                     \
-    case STEREO_WRITE_DISPARITY:                                                                   \
-        RUN(stereo_write_disparity);                                                               \
-    case STEREO_WRITE_CONFIDENCE:                                                                  \
-        RUN(stereo_write_confidence)
+#define STEREO_PIXEL_STAGE_CASES(RUN) \
+    case STEREO_FIND_USED_BITS: \
+ RUN(stereo_find_used_bits); \
+    case STEREO_UNPACK: \
+ RUN(stereo_unpack); \
+    case STEREO_ALIGN: \
+ RUN(stereo_align); \
+    case STEREO_PREPARE: \
+ RUN(stereo_prepare); \
+    case STEREO_FIND_RIGHT_EDGES: \
+ RUN(stereo_find_right_edges); \
+    case STEREO_FIND_AREAS: \
+ RUN(stereo_find_areas); \
+    case STEREO_CHECK: \
+ RUN(stereo_claim, stereo_estimate_pixel, stereo_pool_across); \
+    case STEREO_POOL_DOWN: \
+ RUN(stereo_pool_down); \
+    case STEREO_ENCLOSE: \
+ RUN(stereo_enclose); \
+    case STEREO_VOTE: \
+ RUN(stereo_vote); \
+    case STEREO_ADJUST_EDGES: \
+ RUN(stereo_adjust_edges); \
+    case STEREO_SMOOTH_ACROSS: \
+ RUN(stereo_smooth_across); \
+    case STEREO_SMOOTH_DOWN: \
+ RUN(stereo_smooth_down); \
+    case STEREO_INTERPOLATE: \
+ RUN(stereo_interpolate); \
+    case STEREO_WRITE_DISPARITY: \
+ RUN(stereo_write_disparity); \
+    case STEREO_WRITE_CONFIDENCE: \
+ RUN(stereo_write_confidence)

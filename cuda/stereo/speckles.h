@@ -1,12 +1,9 @@
 /* The median, and which regions of like disparity are kept. */
 #pragma once
 
-#include "stereo/cost.h"
+#include "stereo/job.h"
 
-#define STEREO_LINK (3 * CVIS_DISPARITY_SCALE / 2)
-/* Paths make large smooth regions out of mere noise, so size alone is no proof. */
-#define STEREO_LEAST_EVIDENCE 20
-#define STEREO_EVIDENCE_COST 26
+#define STEREO_LINK (2 * CVIS_DISPARITY_SCALE)
 
 CVIS_INLINE int stereo_median_of_three(int a, int b, int c)
 {
@@ -16,7 +13,7 @@ CVIS_INLINE int stereo_median_of_three(int a, int b, int c)
 /* Invalid pixels stay so, and count as the centre in the median of a neighbour. */
 CVIS_INLINE int stereo_median(const StereoJob *job, int index)
 {
-    const uint16_t *centre = job->smoothed + index;
+    const uint16_t *centre = job->disparities + index;
     int highest_low = 0;
     int lowest_high = UINT16_MAX;
     int middles[3];
@@ -39,18 +36,7 @@ CVIS_INLINE bool stereo_linked(int a, int b)
     return a && b && cvis_abs(a - b) <= STEREO_LINK;
 }
 
-/* A cheap match of a pixel with texture: blank pixels match cheaply anywhere. */
-CVIS_INLINE bool stereo_is_evidence(const StereoJob *job, int index)
+CVIS_INLINE bool stereo_keeps(const StereoJob *job, uint32_t region_size)
 {
-    const int8_t *slope = job->slopes[STEREO_LEFT] + index;
-    const int darker = cvis_count_bits(job->left_features[index].census & ~STEREO_INSIDE);
-    return job->winners[index].cost <= STEREO_EVIDENCE_COST &&
-           cvis_abs(slope[1] - slope[-1]) >= 2 && darker >= 6 && darker <= 18;
-}
-
-CVIS_INLINE bool stereo_keeps(const StereoJob *job, StereoRegion region)
-{
-    const uint32_t least = cvis_div_up(job->params.speckle_size, job->params.row_step);
-    return region.pixels >= least &&
-           region.evidence >= (uint32_t)cvis_min(least, STEREO_LEAST_EVIDENCE);
+    return region_size * job->params.row_interval >= (uint32_t)job->params.speckle_size;
 }

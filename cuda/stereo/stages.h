@@ -7,10 +7,18 @@
 typedef enum {
     STEREO_FIND_USED_BITS,
     STEREO_UNPACK,
+    STEREO_ALIGN,
     STEREO_PREPARE,
+    STEREO_FIND_RIGHT_EDGES,
     STEREO_FIND_AREAS,
     STEREO_CHECK,
     STEREO_POOL_DOWN,
+    STEREO_ENCLOSE,
+    STEREO_VOTE,
+    STEREO_ADJUST_EDGES,
+    STEREO_SMOOTH_ACROSS,
+    STEREO_SMOOTH_DOWN,
+    STEREO_INTERPOLATE,
     STEREO_WRITE_DISPARITY,
     STEREO_WRITE_CONFIDENCE,
 } StereoPixelStage;
@@ -19,18 +27,19 @@ typedef size_t StereoWorkspaceBytes(const StereoJob *job);
 typedef CvisStatus StereoPixels(const StereoJob *job, StereoPixelStage stage, int width, int height,
                                 CvisStream stream);
 typedef CvisStatus StereoAverage(const StereoJob *job, StereoAveraging how, CvisStream stream);
-typedef CvisStatus StereoWalk(const StereoJob *job, StereoSweep sweep, CvisStream stream);
-typedef CvisStatus StereoFilter(const StereoJob *job, CvisStream stream);
+typedef CvisStatus StereoStage(const StereoJob *job, CvisStream stream);
 
-CVIS_INTERNAL StereoWorkspaceBytes stereo_workspace_bytes_cpu;
-CVIS_INTERNAL StereoWorkspaceBytes stereo_workspace_bytes_cuda;
-CVIS_INTERNAL StereoPixels stereo_pixels_cpu;
-CVIS_INTERNAL StereoPixels stereo_pixels_cuda;
-CVIS_INTERNAL StereoAverage stereo_average_cpu;
-CVIS_INTERNAL StereoAverage stereo_average_cuda;
-CVIS_INTERNAL StereoWalk stereo_walk_cpu;
-CVIS_INTERNAL StereoWalk stereo_walk_cuda;
-CVIS_INTERNAL StereoFilter stereo_despeckle_cpu;
-CVIS_INTERNAL StereoFilter stereo_despeckle_cuda;
-CVIS_INTERNAL StereoFilter stereo_fill_cpu;
-CVIS_INTERNAL StereoFilter stereo_fill_cuda;
+#define STEREO_DECLARE(Type, name) \
+    CVIS_INTERNAL Type stereo_##name##_cpu; \
+    CVIS_INTERNAL Type stereo_##name##_cuda
+
+STEREO_DECLARE(StereoWorkspaceBytes, workspace_bytes);
+STEREO_DECLARE(StereoPixels, pixels);
+STEREO_DECLARE(StereoAverage, average);
+STEREO_DECLARE(StereoStage, find_drop);
+STEREO_DECLARE(StereoStage, costs);
+STEREO_DECLARE(StereoStage, sweep_rows);
+STEREO_DECLARE(StereoStage, sweep_columns);
+STEREO_DECLARE(StereoStage, find_runs);
+STEREO_DECLARE(StereoStage, despeckle);
+STEREO_DECLARE(StereoStage, fill);

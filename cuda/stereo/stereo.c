@@ -16,24 +16,13 @@ struct CvisStereo {
     StereoObserver observer;
 };
 
-/* Columns get more of the jump penalty, as the row sweep has deepened the costs' valleys. */
-static void set_penalties(StereoJob *job)
-{
-    const int step = job->params.step_penalty;
-    const int jump = job->params.jump_penalty;
-    job->penalties[STEREO_ROWS][0] = (StereoPenalties){step, jump};
-    job->penalties[STEREO_ROWS][1] = (StereoPenalties){step * 3 / 5, jump / 12};
-    job->penalties[STEREO_COLUMNS][0] = (StereoPenalties){step, jump * 5 / 3};
-    job->penalties[STEREO_COLUMNS][1] = (StereoPenalties){step / 5, jump * 3 / 10};
-}
-
 CvisStatus cvis_stereo_new(const CvisStereoParams *params, int width, int height, CvisMemory memory,
                            CvisStereo **stereo)
 {
-    if (!stereo)
-        return cvis_fail(CVIS_ERROR_ARGUMENT, "the place for the matcher is NULL");
+    if (!params || !stereo)
+        return cvis_fail(CVIS_ERROR_ARGUMENT, "the parameters or the place for the matcher are NULL");
     *stereo = NULL;
-    CVIS_TRY(stereo_check_params(params));
+    CVIS_TRY(stereo_check_params(*params));
     CVIS_TRY(cvis_check_size("an eye", width, height));
     CVIS_TRY(cvis_check_range("memory", memory, CVIS_MEMORY_HOST, CVIS_MEMORY_CUDA));
 
@@ -45,7 +34,6 @@ CvisStatus cvis_stereo_new(const CvisStereoParams *params, int width, int height
                             .width = width,
                             .image_height = height,
                             .threads = omp_get_max_threads()};
-    set_penalties(&self->job);
     const CvisStatus status =
         stereo_alloc_scratch(&self->job, memory, &self->scratch, &self->scratch_bytes);
     if (status == CVIS_OK)

@@ -2,10 +2,11 @@
  * one Lucas-Kanade step on the slopes, and neighbours on one surface pool what they found. */
 #pragma once
 
+#include "stereo/blanks.h"
 #include "stereo/check.h"
 
 #define STEREO_POOL_RADIUS 3
-#define STEREO_FIT_WEIGHT 120
+#define STEREO_FIT_WEIGHT 240
 #define STEREO_MOST_SLOPE_WEIGHT 500
 
 /* From the top: 11 bits of whole disparity plus 2, 11 of weight, and 10 of offset plus
@@ -32,17 +33,19 @@ CVIS_INLINE int stereo_estimate_offset(uint32_t estimate)
     return (int)(estimate & 1023);
 }
 
-CVIS_INLINE void stereo_refine(const StereoJob *job, int x, int y)
+CVIS_INLINE void stereo_estimate_pixel(const StereoJob *job, int x, int y)
 {
     const int index = stereo_index(job, x, y);
     const StereoWinner winner = job->winners[index];
-    if (!stereo_is_trusted(job, x, y, winner)) {
+    if (stereo_verdict(job, x, y, winner) != STEREO_TRUSTED) {
+        job->agreement[0][index] = 0;
         job->estimates[0][index] = 0;
         return;
     }
     const int8_t *left = job->slopes[STEREO_LEFT] + index;
     const int8_t *right =
         job->slopes[STEREO_RIGHT] + stereo_index(job, stereo_right_column(job, x, winner), y);
+    job->agreement[0][index] = (int16_t)stereo_agreement(*left, *right);
     const int gradient = left[1] - left[-1] + right[1] - right[-1]; /* four times it */
     const int step = gradient ? 4 * CVIS_DISPARITY_SCALE * (*right - *left) / gradient : 0;
     const int weight = cvis_min(gradient * gradient / 16, STEREO_MOST_SLOPE_WEIGHT);
@@ -71,13 +74,14 @@ CVIS_INLINE uint32_t stereo_pool(const uint32_t *centre, int step)
     const int offset =
         cvis_clamp(cvis_divide_rounded(sum, total), STEREO_OFFSET_BIAS - CVIS_DISPARITY_SCALE,
                    STEREO_OFFSET_BIAS + CVIS_DISPARITY_SCALE);
-    return stereo_estimate(whole, total >> 2, offset);
+    return stereo_estimate(whole, total >> 3, offset);
 }
 
 CVIS_INLINE void stereo_pool_across(const StereoJob *job, int x, int y)
 {
     const uint32_t *estimate = job->estimates[0] + stereo_index(job, x, y);
     job->estimates[1][stereo_index(job, x, y)] = *estimate ? stereo_pool(estimate, 1) : 0;
+    stereo_sum_agreement(job, stereo_index(job, x, y));
 }
 
 CVIS_INLINE void stereo_pool_down(const StereoJob *job, int x, int y)
@@ -89,7 +93,7 @@ CVIS_INLINE void stereo_pool_down(const StereoJob *job, int x, int y)
         const int offset = cvis_clamp(stereo_estimate_offset(pooled) - STEREO_OFFSET_BIAS,
                                       -CVIS_DISPARITY_SCALE / 2, CVIS_DISPARITY_SCALE / 2);
         disparity =
-            cvis_max((stereo_estimate_whole(pooled) - 2) * CVIS_DISPARITY_SCALE + offset, 1);
+            cvis_max((stereo_estimate_whole(pooled) - 2) * CVIS_DISPARITY_SCALE + offset * job->params.subpixel, 1);
     }
-    job->smoothed[stereo_index(job, x, y)] = (uint16_t)disparity;
+    job->filtered[stereo_index(job, x, y)] = (uint16_t)disparity;
 }

@@ -44,11 +44,12 @@ CVIS_INLINE void stereo_unpack_eye(const StereoJob *job, StereoEye eye, int x, i
     const bool grey = input->model == CVIS_MODEL_GRAY;
     const int second = grey ? first : stereo_level(job, input, 1, x, y);
     const int third = grey ? first : stereo_level(job, input, 2, x, y);
-    job->luma[eye][index] = (uint8_t)(input->model == CVIS_MODEL_RGB
+    uint8_t *luma = eye == STEREO_LEFT ? job->luma[eye] : job->unaligned_luma;
+    luma[index] = (uint8_t)(input->model == CVIS_MODEL_RGB
                                           ? (77 * first + 150 * second + 29 * third + 128) >> 8
                                           : first);
-    if (eye == STEREO_LEFT)
-        job->colours[index] = stereo_colour(first, second, third);
+    if (job->colours[eye])
+        job->colours[eye][index] = stereo_colour(first, second, third);
 }
 
 #define STEREO_UNPACKED_MARGIN 2

@@ -4,9 +4,6 @@
 #include <cudavision/image.h>
 
 #define CVIS_STEREO_MAX_DISPARITIES 1024
-#define CVIS_STEREO_MAX_PENALTY 1000
-#define CVIS_STEREO_MAX_ARM_LENGTH 255
-#define CVIS_STEREO_MAX_PASSES 8
 
 /* A disparity image is GRAY16 and belongs to the left view. A pixel holds
  * (disparity - min_disparity) * CVIS_DISPARITY_SCALE, rounded and at least 1; 0 is invalid. */
@@ -21,16 +18,16 @@ typedef enum {
 typedef struct {
     int disparities;   /* how many are searched, 1 to CVIS_STEREO_MAX_DISPARITIES */
     int min_disparity; /* the first of them, within +-CVIS_MAX_SIDE */
-    bool fill_holes;   /* invalid pixels take the farther of their valid neighbours in the row */
+    bool fill_holes;   /* invalid pixels take a guess from their valid neighbours */
 
-    /* The preset chooses the rest. */
-    int row_step;           /* 2 matches every other row, and interpolates the rest; else 1 */
-    int aggregation_passes; /* 1 to CVIS_STEREO_MAX_PASSES */
-    int step_penalty;       /* for neighbours one disparity apart, 0 to CVIS_STEREO_MAX_PENALTY */
-    int jump_penalty;       /* for neighbours further apart, 0 to CVIS_STEREO_MAX_PENALTY */
-    int arm_length;         /* how far costs are averaged, 0 to CVIS_STEREO_MAX_ARM_LENGTH pixels */
-    int uniqueness;         /* per cent by which the best match must beat its rivals, 0 to 100 */
-    int speckle_size;       /* regions of fewer pixels are removed; 0 keeps every region */
+    /* The preset chooses the rest. docs/presets.md gives the meaning and the limits of each. */
+    int row_interval, align_rows;
+    int census_threshold, census_weight, slope_weight, luma_weight;
+    int arm_length, arm_near_length, arm_near_threshold, arm_far_threshold, arm_imbalance;
+    int aggregation_passes;
+    int step_penalty_x, jump_penalty_x, step_penalty_y, jump_penalty_y, right_edge_threshold;
+    int uniqueness, subpixel, speckle_size;
+    int voting_passes, adjust_edges, smoothing_length, fill_reach;
 } CvisStereoParams;
 
 /* Holds the scratch memory for one image size and one set of parameters. One thread at a time may

@@ -1,6 +1,7 @@
 /* The kernels against the CPU path, bit for bit. */
 #include "core/format.h"
 #include "core/image.h"
+#include "stereo/params.h"
 #include "support/score.h"
 
 /* Every sample of a component is a colour channel of `source`, which keeps the two eyes alike. */
@@ -86,13 +87,12 @@ static CvisStereoParams random_params(GRand *random, int round)
     params.fill_holes = up_to(random, 3) == 0;
     if (round % 2 == 0)
         return params;
-    params.row_step = 1 + up_to(random, 1);
-    params.arm_length = up_to(random, up_to(random, 2) ? 20 : CVIS_STEREO_MAX_ARM_LENGTH);
-    params.aggregation_passes = 1 + up_to(random, 1) * up_to(random, 3);
-    params.step_penalty = up_to(random, up_to(random, 3) ? 100 : CVIS_STEREO_MAX_PENALTY);
-    params.jump_penalty = up_to(random, CVIS_STEREO_MAX_PENALTY);
-    params.uniqueness = up_to(random, 30);
-    params.speckle_size = up_to(random, 1) * up_to(random, 700);
+    /* Mostly small values, which leave pixels to compare. */
+    for (const StereoSetting *setting = stereo_settings; setting->name; setting++) {
+        const int span = MIN(setting->high - setting->low, 1500);
+        if (up_to(random, 1))
+            *stereo_setting(&params, setting) = setting->low + up_to(random, span > 12 && up_to(random, 3) ? span / 8 : span);
+    }
     return params;
 }
 

@@ -1,5 +1,6 @@
 #include "stereo/speckles.h"
 
+#include "stereo/blanks.h"
 #include "stereo/stages.h"
 
 static uint32_t find_root(uint32_t *labels, uint32_t index)
@@ -11,7 +12,7 @@ static uint32_t find_root(uint32_t *labels, uint32_t index)
 
 static void join(const StereoJob *job, int index, int neighbour)
 {
-    if (!stereo_linked(job->disparities[index], job->disparities[neighbour]))
+    if (!stereo_linked(job->filtered[index], job->filtered[neighbour]))
         return;
     const int first = (int)find_root(job->labels, index);
     const int second = (int)find_root(job->labels, neighbour);
@@ -20,8 +21,7 @@ static void join(const StereoJob *job, int index, int neighbour)
     const int root = cvis_min(first, second);
     const int child = cvis_max(first, second);
     job->labels[child] = root;
-    job->regions[root].pixels += job->regions[child].pixels;
-    job->regions[root].evidence += job->regions[child].evidence;
+    job->region_sizes[root] += job->region_sizes[child];
 }
 
 CVIS_VECTORIZED static void start_regions(StereoJob job, int y)
@@ -29,10 +29,12 @@ CVIS_VECTORIZED static void start_regions(StereoJob job, int y)
     const int first = stereo_index(&job, 0, y);
 #pragma omp simd
     for (int index = first; index < first + job.width; index++)
-        job.disparities[index] = (uint16_t)stereo_median(&job, index);
+        job.filtered[index] = (uint16_t)stereo_median(&job, index);
     for (int index = first; index < first + job.width; index++) {
         job.labels[index] = index;
-        job.regions[index] = (StereoRegion){1, stereo_is_evidence(&job, index)};
+        job.region_sizes[index] = 1;
+        if (stereo_is_blank(&job, index - first, y))
+            job.filtered[index] = 0;
     }
 }
 
@@ -50,7 +52,7 @@ CvisStatus stereo_despeckle_cpu(const StereoJob *job, CvisStream stream)
     }
     for (int y = 0; y < job->height; y++)
         for (int x = 0, index = stereo_index(job, 0, y); x < job->width; x++, index++)
-            if (!stereo_keeps(job, job->regions[find_root(job->labels, index)]))
-                job->disparities[index] = 0;
+            if (!stereo_keeps(job, job->region_sizes[find_root(job->labels, index)]))
+                job->filtered[index] = 0;
     return CVIS_OK;
 }

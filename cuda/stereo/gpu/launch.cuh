@@ -26,3 +26,10 @@ __device__ __forceinline__ uint8_t *costs_along(uint8_t *costs, int position, in
     return costs + ptrdiff_t(position) * step;
 #endif
 }
+
+__device__ __forceinline__ void prefetch_into_l2(const void *address)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}

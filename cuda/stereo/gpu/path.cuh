@@ -34,9 +34,10 @@ class PathLane
     using Bytes = LaneBytes<WORDS>;
     using Piece = typename Bytes::Piece;
 
-    /* Byte selectors do the work of branches, at the ends of the range and of the warp. */
+    /* Byte selectors do the work of branches, at the ends of the range and of the warp. The warp's
+     * first and last disparity take their one neighbour twice, the second time at a higher price. */
     uint2 splitters[WORDS];
-    uint32_t from_lower_lane, from_higher_lane;
+    uint32_t from_lower_lane, from_higher_lane, lower_surcharge, higher_surcharge;
     int pieces_in_volume;
 
   public:
@@ -45,6 +46,7 @@ class PathLane
     __device__ PathLane(const StereoJob &job, int lane)
         : from_lower_lane(lane == 0 ? 0x5454 : 0x5432),
           from_higher_lane(lane == WARP - 1 ? 0x3232 : 0x5432),
+ lower_surcharge(lane == 0 ? 4 : 0), higher_surcharge(lane == WARP - 1 ? 4 << 16 : 0),
           pieces_in_volume((job.depth - lane * DISPARITIES) / int(sizeof(Piece)))
     {
 #pragma unroll
@@ -79,10 +81,9 @@ class PathLane
         return costs;
     }
 
-    /* `penalties` has the step's in both halves of x, and the jump's in y. The minimum and the two
-     * shuffles do not wait for each other. */
-    [[nodiscard]] __device__ LaneCosts<WORDS> step(const LaneCosts<WORDS> &path, uint2 penalties,
-                                                   const LaneCosts<WORDS> &costs) const
+    /* `factors` multiply the penalties. The minimum and the two shuffles do not wait for each other. */
+    [[nodiscard]] __device__ LaneCosts<WORDS> step(const LaneCosts<WORDS> &path, StereoPenalties penalties,
+                                                   const LaneCosts<WORDS> &factors, const LaneCosts<WORDS> &costs) const
     {
         const uint2 *old = path.words;
         uint32_t least = pair_min(old[0].x, old[0].y);
@@ -90,7 +91,6 @@ class PathLane
         for (int word = 1; word < WORDS; word++)
             least = pair_min(least, old[word].x, old[word].y);
         least = warp_pair_min(least);
-        const uint32_t jumped = least + penalties.y;
         const uint32_t lower = __shfl_up_sync(ALL_LANES, old[WORDS - 1].y, 1);
         const uint32_t higher = __shfl_down_sync(ALL_LANES, old[0].x, 1);
 
@@ -103,10 +103,13 @@ class PathLane
             const uint32_t above = word == WORDS - 1
                                        ? permute_bytes(own.x, higher, from_higher_lane)
                                        : __byte_perm(own.x, old[word + 1].x, 0x5432);
-            const uint32_t even = pair_min(own.x, pair_min(below, own.y) + penalties.x, jumped);
-            const uint32_t odd = pair_min(own.y, pair_min(own.x, above) + penalties.x, jumped);
-            next.words[word] =
-                make_uint2(costs.words[word].x + even - least, costs.words[word].y + odd - least);
+            const uint2 factor = factors.words[word];
+            const uint32_t below_factor = factor.x + (word == 0 ? lower_surcharge : 0);
+            const uint32_t above_factor = factor.y + (word == WORDS - 1 ? higher_surcharge : 0);
+            const uint32_t even = pair_min(own.x, below + below_factor * penalties.rise, own.y + factor.x * penalties.fall);
+            const uint32_t odd = pair_min(own.y, own.x + factor.y * penalties.rise, above + above_factor * penalties.fall);
+            next.words[word] = make_uint2(costs.words[word].x + pair_min(even, least + factor.x * penalties.jump) - least,
+                                          costs.words[word].y + pair_min(odd, least + factor.y * penalties.jump) - least);
         }
         return next;
     }

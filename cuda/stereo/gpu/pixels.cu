@@ -6,13 +6,18 @@ namespace
 
 constexpr int ROW_THREADS = 256;
 
+/* A thread takes several rows of a large image: with one, starting the blocks takes longer than the
+ * simple stages do. */
 template <auto FUNCTION>
-__global__ void pixel_kernel(STEREO_JOB job, int width, int height)
+__global__ void pixel_kernel(STEREO_JOB job, int width, int height, int rows)
 {
     follow_previous_stage();
     const int2 at = thread_position();
-    if (at.x < width && at.y < height)
-        FUNCTION(&job, at.x, at.y);
+    if (at.x >= width)
+        return;
+#pragma unroll 1
+    for (int y = at.y * rows; y < min((at.y + 1) * rows, height); y++)
+        FUNCTION(&job, at.x, y);
 }
 
 template <auto FUNCTION>
@@ -35,9 +40,11 @@ template <auto... FUNCTIONS>
 CvisStatus run(const StereoJob &job, int width, int height, CvisStream stream)
 {
     if constexpr (sizeof...(FUNCTIONS) == 1) {
+        constexpr int PIXELS_TO_FILL_A_GPU = 500000;
+        const int rows = cvis_clamp(width * height / PIXELS_TO_FILL_A_GPU, 1, 4);
         const dim3 block(WARP, 8);
         return launch_overlapped<pixel_kernel<FUNCTIONS...>>(
-            {grid_covering(width, height, block), block}, stream, job, width, height);
+            {grid_covering(width, cvis_div_up(height, rows), block), block}, stream, job, width, height, rows);
     } else {
         return launch_overlapped<row_kernel<FUNCTIONS...>>({dim3(height), dim3(ROW_THREADS)},
                                                            stream, job, width);

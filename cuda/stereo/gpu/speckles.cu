@@ -1,6 +1,7 @@
 /* The median, then regions by union-find: within each tile in shared memory, and across tiles in
  * global memory. Most regions prove themselves within a tile, and are never joined, which keeps
  * the global trees tiny. Bound by latency. */
+#include "stereo/blanks.h"
 #include "stereo/gpu/launch.cuh"
 #include "stereo/speckles.h"
 
@@ -32,7 +33,7 @@ __device__ __forceinline__ void join(uint32_t *labels, uint32_t first, uint32_t 
 }
 
 enum Standing : uint8_t {
-    SETTLED, /* invalid, or kept whatever its region joins */
+    SETTLED, /* invalid, in the margin, or kept whatever its region joins */
     TILE_ROOT,
     MEMBER,
 };
@@ -51,8 +52,7 @@ __global__ void __launch_bounds__(TILE_PIXELS) label_tiles(STEREO_JOB job)
     const int own = row * TILE_WIDTH + lane;
     const bool inside = at.x < job.width && at.y < job.height;
     const int index = stereo_index(&job, at.x, at.y);
-    const int value = inside ? stereo_median(&job, index) : 0;
-    const uint32_t evidence = __ballot_sync(ALL_LANES, inside && stereo_is_evidence(&job, index));
+    const int value = inside && !stereo_is_blank(&job, at.x, at.y) ? stereo_median(&job, index) : 0;
 
     /* A run of linked pixels in a row acts through its first. */
     const int left_value = __shfl_up_sync(ALL_LANES, value, 1);
@@ -75,17 +75,14 @@ __global__ void __launch_bounds__(TILE_PIXELS) label_tiles(STEREO_JOB job)
     __syncthreads();
 
     const uint32_t root = find_root(labels, run);
-    if (lane == TILE_WIDTH - 1 || starts >> (lane + 1) & 1) {
-        const uint32_t members = (ALL_LANES >> (31 - lane)) & (ALL_LANES << run_start);
-        atomicAdd(&counts[root], __popc(members) | __popc(members & evidence) << 16);
-    }
+    if (lane == TILE_WIDTH - 1 || starts >> (lane + 1) & 1)
+        atomicAdd(&counts[root], lane + 1 - run_start);
     __syncthreads();
 
     if (!inside)
         return;
-    job.disparities[index] = uint16_t(value);
-    const StereoRegion region = {counts[root] & UINT16_MAX, counts[root] >> 16};
-    if (!value || stereo_keeps(&job, region)) {
+    job.filtered[index] = uint16_t(value);
+    if (!value || stereo_keeps(&job, counts[root])) {
         job.standings[index] = SETTLED;
         return;
     }
@@ -94,7 +91,7 @@ __global__ void __launch_bounds__(TILE_PIXELS) label_tiles(STEREO_JOB job)
     job.labels[index] = stereo_index(&job, at.x - lane + int(root % TILE_WIDTH),
                                      at.y - row + int(root / TILE_WIDTH));
     if (is_root)
-        job.regions[index] = region;
+        job.region_sizes[index] = counts[root];
 }
 
 /* A block has a tile's top edge in one warp, and its left edge in the other. */
@@ -112,37 +109,45 @@ __global__ void join_tiles(STEREO_JOB job)
     const bool own_settled = job.standings[own] == SETTLED;
     const bool other_settled = job.standings[other] == SETTLED;
     if ((own_settled && other_settled) ||
-        !stereo_linked(job.disparities[own], job.disparities[other]))
+        !stereo_linked(job.filtered[own], job.filtered[other]))
         return;
     if (own_settled || other_settled)
-        job.regions[job.labels[own_settled ? other : own]] = {TILE_PIXELS, TILE_PIXELS};
+        job.region_sizes[job.labels[own_settled ? other : own]] = TILE_PIXELS;
     else
         join(job.labels, own, other);
 }
 
-__global__ void gather_counts(STEREO_JOB job)
+__device__ __forceinline__ void gather_size(const StereoJob *job, int x, int y)
 {
-    follow_previous_stage();
-    const int2 at = thread_position();
-    const uint32_t index = stereo_index(&job, at.x, at.y);
-    if (at.x >= job.width || at.y >= job.height || job.standings[index] != TILE_ROOT)
+    const uint32_t index = stereo_index(job, x, y);
+    if (job->standings[index] != TILE_ROOT)
         return;
-    const uint32_t root = find_root(job.labels, index);
+    const uint32_t root = find_root(job->labels, index);
     if (root == index)
         return;
-    job.labels[index] = root;
-    atomicAdd(&job.regions[root].pixels, job.regions[index].pixels);
-    atomicAdd(&job.regions[root].evidence, job.regions[index].evidence);
+    job->labels[index] = root;
+    atomicAdd(&job->region_sizes[root], job->region_sizes[index]);
 }
 
-__global__ void remove_speckles(STEREO_JOB job)
+__device__ __forceinline__ void remove_speckle(const StereoJob *job, int x, int y)
+{
+    const int index = stereo_index(job, x, y);
+    if (job->standings[index] != SETTLED && !stereo_keeps(job, job->region_sizes[find_root(job->labels, index)]))
+        job->filtered[index] = 0;
+}
+
+/* Most pixels are settled, so a thread looks at four at once. */
+template <auto FUNCTION>
+__global__ void unsettled_kernel(STEREO_JOB job)
 {
     follow_previous_stage();
     const int2 at = thread_position();
-    const int index = stereo_index(&job, at.x, at.y);
-    if (at.x < job.width && at.y < job.height && job.standings[index] != SETTLED &&
-        !stereo_keeps(&job, job.regions[find_root(job.labels, index)]))
-        job.disparities[index] = 0;
+    const int first = 4 * at.x;
+    if (first >= job.width || at.y >= job.height ||
+        *reinterpret_cast<const uint32_t *>(job.standings + stereo_index(&job, first, at.y)) == SETTLED)
+        return;
+    for (int x = first; x < first + 4; x++)
+        FUNCTION(&job, x, at.y);
 }
 
 } // namespace
@@ -153,6 +158,7 @@ CvisStatus stereo_despeckle_cuda(const StereoJob *job, CvisStream stream)
     const dim3 tiles = grid_covering(job->width, job->height, tile);
     CVIS_TRY(launch_overlapped<label_tiles>({tiles, tile}, stream, *job));
     CVIS_TRY(launch_overlapped<join_tiles>({tiles, dim3(WARP, 2)}, stream, *job));
-    CVIS_TRY(launch_overlapped<gather_counts>({tiles, tile}, stream, *job));
-    return launch_overlapped<remove_speckles>({tiles, tile}, stream, *job);
+    const LaunchShape fours = {grid_covering(cvis_div_up(job->width, 4), job->height, tile), tile};
+    CVIS_TRY(launch_overlapped<unsettled_kernel<gather_size>>(fours, stream, *job));
+    return launch_overlapped<unsettled_kernel<remove_speckle>>(fours, stream, *job);
 }
