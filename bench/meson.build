@@ -3,3 +3,7 @@ executable('cudavision-bench', bench_sources,
   dependencies: [element_support, dependency('dl')],
   link_language: 'c',
 )
+executable('cudavision-demo', 'demo.c', 'stereo-matcher.c', 'timing.c',
+  dependencies: support,
+  link_language: 'c',
+)

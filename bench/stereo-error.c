@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "bench.h"
-#include "stereo-matcher.h"
 #include "support/data-sets.h"
 
 static void print_errors(const DataSets *data, CvisMemory memory)
@@ -13,9 +12,9 @@ static void print_errors(const DataSets *data, CvisMemory memory)
     printf(" mean | density | bad-kept |\n|---|---|---|---|");
     for (int set = 0; set < data->set_count; set++)
         printf("---|");
-    for (int preset = 0; preset < BENCH_PRESETS; preset++) {
+    for (int preset = 0; preset < PRESETS; preset++) {
         const DataScores scores = data_sets_score(data, cvis_stereo_params(preset), memory);
-        printf("\n| %s |", bench_preset_names[preset]);
+        printf("\n| %s |", preset_names[preset]);
         for (int set = 0; set < data->set_count; set++)
             printf(" %.2f |", scores.sets[set].bad);
         printf(" %.2f | %.1f | %.2f |", scores.mean.bad, scores.mean.density, scores.mean.bad_kept);
@@ -39,7 +38,7 @@ void bench_stereo_error(void)
         printf("Skipped: CUDAVISION_DATA has no stereo scenes.\n");
         return;
     }
-    const CvisMemory memory = gpu_present() ? CVIS_MEMORY_CUDA : CVIS_MEMORY_HOST;
+    const CvisMemory memory = fastest_memory();
     print_errors(data, memory);
     print_middlebury_table(data, memory);
 }

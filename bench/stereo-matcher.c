@@ -2,8 +2,6 @@
 
 #include "bench.h"
 
-const char *const bench_preset_names[BENCH_PRESETS] = {"fast", "balanced", "quality"};
-
 BenchMatcher bench_matcher_new(const Scene *scene, CvisStereoPreset preset, CvisMemory memory)
 {
     const int width = scene->left.width;

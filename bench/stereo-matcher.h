@@ -3,9 +3,6 @@
 
 #include "support/score.h"
 
-#define BENCH_PRESETS 3
-extern const char *const bench_preset_names[BENCH_PRESETS];
-
 /* A matcher with a scene's images in its memory. */
 typedef struct {
     CvisStereo *stereo;

@@ -23,7 +23,7 @@ static void print_speeds(CvisMemory memory, int size_count)
     for (const Size *size = sizes; size < sizes + size_count; size++) {
         g_auto(Scene) scene = scene_room(size->width, size->height, size->disparities);
         printf("| %d × %d × %d |", size->width, size->height, size->disparities);
-        for (int preset = 0; preset < BENCH_PRESETS; preset++) {
+        for (int preset = 0; preset < PRESETS; preset++) {
             g_auto(BenchMatcher) matcher = bench_matcher_new(&scene, preset, memory);
             printf(" %.3f | %zu |", bench_matcher_milliseconds(&matcher),
                    cvis_stereo_scratch_bytes(matcher.stereo) >> 20);
@@ -63,7 +63,7 @@ static void print_stages(const Scene *scene, CvisStereoPreset preset)
     }
     g_assert_cmpint(cudaDeviceSynchronize(), ==, cudaSuccess);
 
-    printf("\n%s at %d × %d × %d, µs:", bench_preset_names[preset], scene->left.width,
+    printf("\n%s at %d × %d × %d, µs:", preset_names[preset], scene->left.width,
            scene->left.height, scene->disparities);
     for (int first = 0, last = 1; last < stages.count; last++) {
         if (last + 1 < stages.count && g_str_equal(stages.names[last], stages.names[last + 1]))
@@ -87,7 +87,7 @@ void bench_stereo(void)
     for (int index = 4; index >= 0; index -= 4) {
         g_auto(Scene) scene =
             scene_room(sizes[index].width, sizes[index].height, sizes[index].disparities);
-        for (int preset = 0; preset < BENCH_PRESETS; preset++)
+        for (int preset = 0; preset < PRESETS; preset++)
             print_stages(&scene, preset);
     }
     printf("\n");

@@ -1,6 +1,7 @@
 /* Real rigs are a fraction of a pixel out vertically, and more once they are warm or knocked. That
  * costs more accuracy than most of the matcher's choices. So a grid of patches is sought in two
- * dimensions, a plane is fitted to how far each has dropped, and the right eye is resampled. */
+ * dimensions, a plane is fitted to how far each has dropped, and the right eye is resampled.
+ * The same patches tell how the cameras' exposures differ. */
 #pragma once
 
 #include "stereo/job.h"
@@ -19,7 +20,7 @@
 
 CVIS_INLINE bool stereo_aligns(const StereoJob *job)
 {
-    return job->params.align_rows && cvis_min(job->width, job->image_height) >= 2 * STEREO_PATCH_WIDTH;
+    return job->params.align_eyes && cvis_min(job->width, job->image_height) >= 2 * STEREO_PATCH_WIDTH;
 }
 
 typedef struct {
@@ -71,6 +72,7 @@ CVIS_INLINE void stereo_add_patch_pixel(const StereoJob *job, StereoPatch patch,
     const uint8_t *right = stereo_candidate_patch(job, patch, candidate / 8, candidate % 8) + offset;
     stereo_add_sample(moments, 1, left[1] - left[-1] + right[1] - right[-1],
                       left[pitch] - left[-pitch] + right[pitch] - right[-pitch], *left - *right);
+    moments->spare += *right;
 }
 
 /* With no samples it has no weight. Gradients are four times their size. */
@@ -84,39 +86,61 @@ CVIS_INLINE StereoProbe stereo_probe(const StereoJob *job, StereoPatch patch, ui
     const StereoProbe probe = {(int16_t)(64 * (patch.x + STEREO_PATCH_WIDTH / 2) / job->width - 32),
                                (int16_t)(64 * (patch.y + STEREO_PATCH_HEIGHT / 2) / job->image_height - 32),
                                (int16_t)(64 * stereo_candidate_drop(best % 8) + fraction),
-                               (int16_t)weight};
+                               (int16_t)weight, (int16_t)(moments->spare / STEREO_PATCH_PIXELS), (int16_t)(moments->sums[SUM_E] / STEREO_PATCH_PIXELS)};
     return probe;
 }
 
 /* Each round narrows which probes count, around the plane of the round before. */
-CVIS_INLINE void stereo_add_probe(StereoMoments *moments, StereoProbe probe, StereoFit plane, int round)
+CVIS_INLINE int stereo_probe_weight(StereoProbe probe, StereoFit plane, int round)
 {
     const int expected = (plane.constant + plane.per_a * probe.x + plane.per_b * probe.y) / STEREO_FIT_ONE;
     const int miss = cvis_min(cvis_abs(probe.drop - expected) << round >> 3, 64);
     const int doubt = round ? 256 + miss * miss : 256;
-    stereo_add_sample(moments, probe.weight * 65536 / (doubt * doubt), probe.x, probe.y, probe.drop);
+    return probe.weight * 65536 / (doubt * doubt);
 }
 
-/* As if half a good probe had seen no drop and no tilt, so that a blank picture is left alone. */
-CVIS_INLINE StereoFit stereo_fit_plane(StereoMoments moments)
+CVIS_INLINE void stereo_add_drop(StereoMoments *moments, StereoProbe probe, StereoFit plane, int round)
+{
+    stereo_add_sample(moments, stereo_probe_weight(probe, plane, round), probe.x, probe.y, probe.drop);
+}
+
+CVIS_INLINE void stereo_add_dimness(StereoMoments *moments, StereoProbe probe, StereoFit plane)
+{
+    const int centred = probe.level - 128;
+    stereo_add_sample(moments, stereo_probe_weight(probe, plane, STEREO_DROP_ROUNDS - 1), centred / 4, centred * centred / 256, probe.dimness);
+}
+
+/* As if half a good probe had seen no difference, so that a blank picture is left alone. */
+CVIS_INLINE StereoFit stereo_fit_probes(StereoMoments moments)
 {
     moments.sums[SUM_1] += 32;
     return stereo_fit(&moments, 8 * 64 * 64);
 }
 
-CVIS_INLINE void stereo_set_drop(const StereoJob *job, StereoFit plane)
+CVIS_INLINE void stereo_set_alignment(const StereoJob *job, StereoFit plane, StereoFit dimness)
 {
     const int unit = 65536 / 64 / STEREO_FIT_ONE;
-    const StereoDrop drop = {unit * (plane.constant - 32 * (plane.per_a + plane.per_b)),
-                             unit * 64 * plane.per_a / job->width, unit * 64 * plane.per_b / job->image_height};
-    *job->drop = drop;
+    const StereoAlignment alignment = {unit * (plane.constant - 32 * (plane.per_a + plane.per_b)),
+                             unit * 64 * plane.per_a / job->width, unit * 64 * plane.per_b / job->image_height,
+                             {dimness.constant, dimness.per_a, dimness.per_b}};
+    *job->alignment = alignment;
+}
+
+/* A luma of the right eye, as the left would have it. The fit is not good to a few levels, and on a
+ * bare wall those would decide the match, so they are left alone. */
+CVIS_INLINE int stereo_equalised(const StereoJob *job, int luma)
+{
+    const int *dimness = job->alignment->dimness;
+    const int centred = luma - 128;
+    const int change = (256 * dimness[0] + centred * (64 * dimness[1] + centred * dimness[2]) + 32768) >> 16;
+    return cvis_clamp(luma + change - cvis_clamp(change, -4, 4), 0, UINT8_MAX);
 }
 
 /* In 1/32 px. */
 CVIS_INLINE int stereo_drop_at(const StereoJob *job, int x, int y)
 {
-    const StereoDrop drop = *job->drop;
-    return (drop.at_origin + drop.per_column * x + drop.per_row * y + 1024) >> 11;
+    const StereoAlignment *alignment = job->alignment;
+    return (alignment->drop + alignment->drop_per_column * x + alignment->drop_per_row * y + 1024) >> 11;
 }
 
 CVIS_INLINE int stereo_unaligned_row(const StereoJob *job, int x, int y)

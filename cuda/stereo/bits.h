@@ -5,13 +5,10 @@
 
 #ifdef __CUDA_ARCH__
 #define CVIS_UNROLL _Pragma("unroll")
-#define CVIS_UNROLL_BY_8 _Pragma("unroll 8")
 #elif defined(__CUDACC__)
 #define CVIS_UNROLL
-#define CVIS_UNROLL_BY_8
 #else
 #define CVIS_UNROLL _Pragma("GCC unroll 32")
-#define CVIS_UNROLL_BY_8
 #endif
 
 /* On the CPU these shifts vectorise, and the builtin does not. */

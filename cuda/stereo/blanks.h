@@ -16,13 +16,13 @@ CVIS_INLINE int stereo_agreement(int left_slope, int right_slope)
     return (left_slope ^ right_slope) < 0 ? -3 * strength : strength;
 }
 
-CVIS_INLINE void stereo_sum_agreement(const StereoJob *job, int index)
+CVIS_INLINE int16_t stereo_row_agreement(const StereoJob *job, int index)
 {
     int sum = 0;
     CVIS_UNROLL
     for (int offset = -STEREO_EVIDENCE_RADIUS; offset <= STEREO_EVIDENCE_RADIUS; offset++)
         sum += job->agreement[0][index + offset];
-    job->agreement[1][index] = (int16_t)sum;
+    return (int16_t)sum;
 }
 
 /* Slopes span three rows, so every other row of the image is enough. */
@@ -65,28 +65,45 @@ CVIS_INLINE uint32_t stereo_spread(uint32_t seeds, uint32_t open, bool higher)
     return seeds;
 }
 
-/* Does one line. It is run as a pixel stage whose two rows are the axes. */
+#define STEREO_WORDS_AT_ONCE 16
+
+/* Finds the pixels of a line that have evidence before them, and then keeps those that have it after
+ * them too. The loads of several words go out together, and only `reached` waits for the word before. */
+CVIS_INLINE void stereo_enclose_from(const StereoJob *job, StereoAxis axis, int line, bool start)
+{
+    const int words = stereo_run_words(job, axis);
+    bool reached = false;
+    for (int done = 0; done < words; done += STEREO_WORDS_AT_ONCE) {
+        int indices[STEREO_WORDS_AT_ONCE];
+        StereoRun runs[STEREO_WORDS_AT_ONCE];
+        uint32_t kept[STEREO_WORDS_AT_ONCE];
+        CVIS_UNROLL
+        for (int word = 0; word < STEREO_WORDS_AT_ONCE; word++) {
+            const int order = cvis_min(done + word, words - 1);
+            indices[word] = (start ? order : words - 1 - order) * stereo_line_count(job, axis) + line;
+            runs[word] = job->runs[axis][indices[word]];
+            kept[word] = start ? UINT32_MAX : job->enclosed[axis][indices[word]];
+        }
+        CVIS_UNROLL
+        for (int word = 0; word < STEREO_WORDS_AT_ONCE; word++) {
+            const uint32_t links = runs[word].links;
+            const uint32_t open = start ? links : links >> 1;
+            const uint32_t entered = stereo_spread(start ? links & 1 : 1U << 31, open, start);
+            const uint32_t bits = stereo_spread(runs[word].evidence, open, start) | (reached ? entered : 0);
+            reached = start ? bits >> 31 : bits & links & 1;
+            if (done + word < words)
+                job->enclosed[axis][indices[word]] = kept[word] & bits;
+        }
+    }
+}
+
+/* Is run as a pixel stage whose two rows are the axes. */
 CVIS_INLINE void stereo_enclose(const StereoJob *job, int line, int axis)
 {
-    const int lines = stereo_line_count(job, (StereoAxis)axis);
-    const int end = line < lines ? stereo_run_words(job, (StereoAxis)axis) * lines : 0;
-    const StereoRun *__restrict runs = job->runs[axis] + line;
-    uint32_t *__restrict enclosed = job->enclosed[axis] + line;
-
-    uint32_t carry = 0;
-    CVIS_UNROLL_BY_8
-    for (int word = 0; word < end; word += lines) {
-        const uint32_t after_evidence = stereo_spread(runs[word].evidence | (carry & runs[word].links), runs[word].links, true);
-        enclosed[word] = after_evidence;
-        carry = after_evidence >> 31;
-    }
-    carry = 0;
-    CVIS_UNROLL_BY_8
-    for (int word = end - lines; word >= 0; word -= lines) {
-        const uint32_t before_evidence = stereo_spread(runs[word].evidence | carry, runs[word].links >> 1, false);
-        enclosed[word] &= before_evidence;
-        carry = (before_evidence & runs[word].links) << 31;
-    }
+    if (line >= stereo_line_count(job, (StereoAxis)axis))
+        return;
+    stereo_enclose_from(job, (StereoAxis)axis, line, true);
+    stereo_enclose_from(job, (StereoAxis)axis, line, false);
 }
 
 CVIS_INLINE bool stereo_is_blank(const StereoJob *job, int x, int y)

@@ -1,8 +1,8 @@
 /* What is compared between the eyes, and what a difference costs. */
 #pragma once
 
+#include "stereo/align.h"
 #include "stereo/colour.h"
-#include "stereo/job.h"
 
 #ifdef __CUDA_ARCH__
 #include "stereo/gpu/pairs.cuh"
@@ -59,7 +59,8 @@ CVIS_INLINE StereoFeatures stereo_describe_eye(const StereoJob *job, StereoEye e
 {
     const uint8_t *luma = job->luma[eye] + stereo_image_index(job, x, y);
     const int slope = stereo_slope(luma, job->pitch);
-    const StereoFeatures features = {stereo_census(luma, job->pitch), (uint32_t)((slope + 128) | *luma << 16)};
+    const int level = eye == STEREO_LEFT ? *luma : stereo_equalised(job, *luma);
+    const StereoFeatures features = {stereo_census(luma, job->pitch), (uint32_t)((slope + 128) | level << 16)};
     job->slopes[eye][stereo_index(job, x, y)] = (int8_t)slope;
     return features;
 }

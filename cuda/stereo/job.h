@@ -45,12 +45,14 @@ typedef struct {
     int16_t x, y; /* from the centre, in 1/64 of the width and the height */
     int16_t drop; /* in 1/64 px */
     int16_t weight;
+    int16_t level, dimness; /* the right patch's mean luma, and how much less that is than the left's */
 } StereoProbe;
 
-/* The same for any pixel, in 1/65536 px. */
+/* How the right eye differs from the left. */
 typedef struct {
-    int at_origin, per_column, per_row;
-} StereoDrop;
+    int drop, drop_per_column, drop_per_row; /* in 1/65536 px */
+    int dimness[3];                          /* a parabola in the luma */
+} StereoAlignment;
 
 /* One input, with three colour components whatever its format. */
 typedef struct {
@@ -75,11 +77,11 @@ typedef struct {
 
     uint32_t *used_bits; /* of the GRAY16 inputs */
     StereoProbe *probes;
-    StereoDrop *drop;
+    StereoAlignment *alignment; /* all zero without align_eyes */
 
     /* With every row of the image. */
     uint8_t *luma[2];
-    uint8_t *unaligned_luma; /* the right eye's; without align_rows, it is luma[STEREO_RIGHT] */
+    uint8_t *unaligned_luma; /* the right eye's; without align_eyes, it is luma[STEREO_RIGHT] */
     uint32_t *colours[2];    /* the right eye's only for right_edges */
 
     /* With the matched rows. */

@@ -49,7 +49,7 @@ static void read_inputs(Run *run)
     QUEUE(run, pixels, STEREO_UNPACK, width, height);
     mark(run, "unpacking");
     if (stereo_aligns(job)) {
-        QUEUE(run, find_drop);
+        QUEUE(run, find_alignment);
         QUEUE(run, pixels, STEREO_ALIGN, width, height);
     }
     mark(run, "aligning rows");

@@ -8,8 +8,8 @@ CvisStereoParams cvis_stereo_params(CvisStereoPreset preset)
     CvisStereoParams params = {
         .disparities = 128,
         .row_interval = 1,
-        .align_rows = 1,
-        .census_threshold = 20,
+        .align_eyes = 1,
+        .census_threshold = 255,
         .census_weight = 8,
         .slope_weight = 3,
         .luma_weight = 1,
@@ -23,14 +23,17 @@ CvisStereoParams cvis_stereo_params(CvisStereoPreset preset)
         .jump_penalty_y = 500,
         .uniqueness = 20,
         .subpixel = 1,
-        .speckle_size = 40,
+        .speckle_size = 60,
     };
     if (preset == CVIS_STEREO_FAST) {
         params.row_interval = 2;
+        params.align_eyes = 0;
+        params.luma_weight = 0;
         params.step_penalty_y = 60;
         params.jump_penalty_y = 400;
     }
     if (preset == CVIS_STEREO_QUALITY) {
+        params.census_threshold = 20;
         params.arm_length = 15;
         params.right_edge_threshold = 16;
         params.voting_passes = 1;
@@ -44,7 +47,7 @@ CvisStereoParams cvis_stereo_params(CvisStereoPreset preset)
 #define SETTING(field, low, high, meaning) {#field, offsetof(CvisStereoParams, field), low, high, meaning}
 const StereoSetting stereo_settings[] = {
     SETTING(row_interval, 1, 2, "2 matches every other row and interpolates the rest"),
-    SETTING(align_rows, 0, 1, "1 finds and undoes up to 3 pixels of vertical error between the eyes"),
+    SETTING(align_eyes, 0, 1, "1 undoes up to 3 pixels of vertical error between the eyes, and their difference in exposure"),
     SETTING(census_threshold, 0, 255, "Neighbours whose colour is more levels away stay out of the census"),
     SETTING(census_weight, 0, 12, "The cost of each census bit that differs, up to 9 of them"),
     SETTING(slope_weight, 0, 8, "The cost of each level between the slopes, up to 7"),

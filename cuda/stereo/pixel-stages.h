@@ -14,7 +14,6 @@ CVIS_INLINE void stereo_prepare(const StereoJob *job, int x, int y)
     stereo_describe(job, x, y);
     stereo_find_axis(job, STEREO_ROWS, x, y);
     stereo_find_axis(job, STEREO_COLUMNS, x, y);
-    stereo_clear_claim(job, x, y);
     if (x == 0 && y == 0)
         *job->used_bits = 0;
 }
@@ -34,7 +33,7 @@ CVIS_INLINE void stereo_prepare(const StereoJob *job, int x, int y)
     case STEREO_FIND_AREAS: \
  RUN(stereo_find_areas); \
     case STEREO_CHECK: \
- RUN(stereo_claim, stereo_estimate_pixel, stereo_pool_across); \
+ RUN(stereo_clear_claim, stereo_claim, stereo_estimate_pixel, stereo_pool_across); \
     case STEREO_POOL_DOWN: \
  RUN(stereo_pool_down); \
     case STEREO_ENCLOSE: \

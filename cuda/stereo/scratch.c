@@ -45,7 +45,7 @@ static void take_input_planes(Arena *arena, StereoJob *job)
     const CvisStereoParams *params = &job->params;
     TAKE(used_bits, 1);
     TAKE(probes, STEREO_PROBES);
-    TAKE(drop, 1);
+    TAKE(alignment, 1);
     for (int index = 0; index < 2; index++) {
         TAKE_IMAGE_PLANE(luma[index]);
         TAKE_PLANE(slopes[index]);

@@ -36,7 +36,7 @@ typedef CvisStatus StereoStage(const StereoJob *job, CvisStream stream);
 STEREO_DECLARE(StereoWorkspaceBytes, workspace_bytes);
 STEREO_DECLARE(StereoPixels, pixels);
 STEREO_DECLARE(StereoAverage, average);
-STEREO_DECLARE(StereoStage, find_drop);
+STEREO_DECLARE(StereoStage, find_alignment);
 STEREO_DECLARE(StereoStage, costs);
 STEREO_DECLARE(StereoStage, sweep_rows);
 STEREO_DECLARE(StereoStage, sweep_columns);

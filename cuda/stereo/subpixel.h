@@ -37,15 +37,10 @@ CVIS_INLINE void stereo_estimate_pixel(const StereoJob *job, int x, int y)
 {
     const int index = stereo_index(job, x, y);
     const StereoWinner winner = job->winners[index];
-    if (stereo_verdict(job, x, y, winner) != STEREO_TRUSTED) {
-        job->agreement[0][index] = 0;
-        job->estimates[0][index] = 0;
-        return;
-    }
+    const int column = cvis_clamp(stereo_right_column(job, x, winner), 0, job->width - 1);
     const int8_t *left = job->slopes[STEREO_LEFT] + index;
-    const int8_t *right =
-        job->slopes[STEREO_RIGHT] + stereo_index(job, stereo_right_column(job, x, winner), y);
-    job->agreement[0][index] = (int16_t)stereo_agreement(*left, *right);
+    const int8_t *right = job->slopes[STEREO_RIGHT] + stereo_index(job, column, y);
+    const int agreement = stereo_agreement(*left, *right);
     const int gradient = left[1] - left[-1] + right[1] - right[-1]; /* four times it */
     const int step = gradient ? 4 * CVIS_DISPARITY_SCALE * (*right - *left) / gradient : 0;
     const int weight = cvis_min(gradient * gradient / 16, STEREO_MOST_SLOPE_WEIGHT);
@@ -53,8 +48,10 @@ CVIS_INLINE void stereo_estimate_pixel(const StereoJob *job, int x, int y)
                               STEREO_OFFSET_BIAS) +
                     STEREO_FIT_WEIGHT * (winner.offset + STEREO_OFFSET_BIAS);
     const int total = weight + STEREO_FIT_WEIGHT;
-    job->estimates[0][index] =
-        stereo_estimate(winner.disparity + 2, total, cvis_divide_rounded(sum, total));
+    const uint32_t estimate = stereo_estimate(winner.disparity + 2, total, cvis_divide_rounded(sum, total));
+    const bool trusted = stereo_verdict(job, x, y, winner) == STEREO_TRUSTED;
+    job->estimates[0][index] = trusted ? estimate : 0;
+    job->agreement[0][index] = (int16_t)(trusted ? agreement : 0);
 }
 
 /* The weighted mean of a valid estimate and those within one disparity of it along an axis. */
@@ -79,9 +76,11 @@ CVIS_INLINE uint32_t stereo_pool(const uint32_t *centre, int step)
 
 CVIS_INLINE void stereo_pool_across(const StereoJob *job, int x, int y)
 {
-    const uint32_t *estimate = job->estimates[0] + stereo_index(job, x, y);
-    job->estimates[1][stereo_index(job, x, y)] = *estimate ? stereo_pool(estimate, 1) : 0;
-    stereo_sum_agreement(job, stereo_index(job, x, y));
+    const int index = stereo_index(job, x, y);
+    const int16_t agreement = stereo_row_agreement(job, index);
+    const uint32_t *estimate = job->estimates[0] + index;
+    job->estimates[1][index] = *estimate ? stereo_pool(estimate, 1) : 0;
+    job->agreement[1][index] = agreement;
 }
 
 CVIS_INLINE void stereo_pool_down(const StereoJob *job, int x, int y)

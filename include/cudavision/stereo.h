@@ -21,7 +21,7 @@ typedef struct {
     bool fill_holes;   /* invalid pixels take a guess from their valid neighbours */
 
     /* The preset chooses the rest. docs/presets.md gives the meaning and the limits of each. */
-    int row_interval, align_rows;
+    int row_interval, align_eyes;
     int census_threshold, census_weight, slope_weight, luma_weight;
     int arm_length, arm_near_length, arm_near_threshold, arm_far_threshold, arm_imbalance;
     int aggregation_passes;

@@ -1,3 +1,3 @@
-foreach name : ['gpu']
+foreach name : ['api', 'cases', 'data', 'gpu']
   library_tests += {'stereo-' + name: files(name + '.c')}
 endforeach

@@ -4,6 +4,13 @@
 
 #include "core/image.h"
 
+const char *const preset_names[PRESETS] = {"fast", "balanced", "quality"};
+
+CvisMemory fastest_memory(void)
+{
+    return gpu_present() ? CVIS_MEMORY_CUDA : CVIS_MEMORY_HOST;
+}
+
 CvisImage match_pair(const CvisStereoParams *params, const CvisImage *left, const CvisImage *right,
                      CvisMemory memory)
 {

@@ -5,6 +5,12 @@
 
 #include "support/scene.h"
 
+#define PRESETS 3
+extern const char *const preset_names[PRESETS];
+
+/* The GPU's if there is one. */
+CvisMemory fastest_memory(void);
+
 /* A host image, however `memory` has it matched. */
 CvisImage match_pair(const CvisStereoParams *params, const CvisImage *left, const CvisImage *right,
                      CvisMemory memory);

@@ -24,7 +24,7 @@ CVIS_VECTORIZED static uint32_t find_patch(const StereoJob *job, StereoPatch pat
     return best;
 }
 
-CvisStatus stereo_find_drop_cpu(const StereoJob *job, CvisStream stream)
+CvisStatus stereo_find_alignment_cpu(const StereoJob *job, CvisStream stream)
 {
 #pragma omp parallel for
     for (int probe = 0; probe < STEREO_PROBES; probe++) {
@@ -40,9 +40,12 @@ CvisStatus stereo_find_drop_cpu(const StereoJob *job, CvisStream stream)
     for (int round = 0; round < STEREO_DROP_ROUNDS; round++) {
         StereoMoments moments = {0};
         for (int probe = 0; probe < STEREO_PROBES; probe++)
-            stereo_add_probe(&moments, job->probes[probe], plane, round);
-        plane = stereo_fit_plane(moments);
+            stereo_add_drop(&moments, job->probes[probe], plane, round);
+        plane = stereo_fit_probes(moments);
     }
-    stereo_set_drop(job, plane);
+    StereoMoments exposure = {0};
+    for (int probe = 0; probe < STEREO_PROBES; probe++)
+        stereo_add_dimness(&exposure, job->probes[probe], plane);
+    stereo_set_alignment(job, plane, stereo_fit_probes(exposure));
     return CVIS_OK;
 }

@@ -8,12 +8,13 @@ CVIS_INLINE void run_along(PixelFunction *function, const StereoJob *job, int wi
         function(job, x, y);
 }
 
-#define RUN_THREE(first, second, third, ...)                                                       \
+#define RUN_FOUR(first, second, third, fourth, ...)                                                       \
     run_along(first, &job, width, y);                                                              \
     run_along(second, &job, width, y);                                                             \
     run_along(third, &job, width, y);                                                              \
+    run_along(fourth, &job, width, y); \
     break
-#define RUN(...) RUN_THREE(__VA_ARGS__, NULL, NULL, NULL)
+#define RUN(...) RUN_FOUR(__VA_ARGS__, NULL, NULL, NULL, NULL)
 
 /* The job is a copy, so that the compiler knows that no store changes it. */
 CVIS_VECTORIZED static void run_row(StereoJob job, StereoPixelStage stage, int width, int y)

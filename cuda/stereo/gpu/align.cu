@@ -58,8 +58,8 @@ __device__ __forceinline__ StereoMoments warp_total(StereoMoments moments)
 {
 #pragma unroll
     for (int &sum : moments.sums)
-        for (int distance = WARP / 2; distance > 0; distance /= 2)
-            sum += __shfl_xor_sync(ALL_LANES, sum, distance);
+        sum = warp_sum(sum);
+    moments.spare = warp_sum(moments.spare);
     return moments;
 }
 
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(PROBE_THREADS) seek_patches(STEREO_JOB job)
         job.probes[blockIdx.x] = stereo_probe(&job, patch, best, &moments);
 }
 
-__global__ void fit_plane(STEREO_JOB job)
+__global__ void fit_probes(STEREO_JOB job)
 {
     follow_previous_stage();
     StereoProbe probes[STEREO_PROBES / WARP];
@@ -107,17 +107,22 @@ __global__ void fit_plane(STEREO_JOB job)
         StereoMoments moments = {};
 #pragma unroll
         for (const StereoProbe probe : probes)
-            stereo_add_probe(&moments, probe, plane, round);
-        plane = stereo_fit_plane(warp_total(moments));
+            stereo_add_drop(&moments, probe, plane, round);
+        plane = stereo_fit_probes(warp_total(moments));
     }
+    StereoMoments exposure = {};
+#pragma unroll
+    for (const StereoProbe probe : probes)
+        stereo_add_dimness(&exposure, probe, plane);
+    const StereoFit dimness = stereo_fit_probes(warp_total(exposure));
     if (threadIdx.x == 0)
-        stereo_set_drop(&job, plane);
+        stereo_set_alignment(&job, plane, dimness);
 }
 
 } // namespace
 
-CvisStatus stereo_find_drop_cuda(const StereoJob *job, CvisStream stream)
+CvisStatus stereo_find_alignment_cuda(const StereoJob *job, CvisStream stream)
 {
     CVIS_TRY(launch_overlapped<seek_patches>({dim3(STEREO_PROBES), dim3(PROBE_THREADS)}, stream, *job));
-    return launch_overlapped<fit_plane>({dim3(1), dim3(WARP)}, stream, *job);
+    return launch_overlapped<fit_probes>({dim3(1), dim3(WARP)}, stream, *job);
 }

@@ -47,7 +47,6 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, StereoAve
 {
     extern __shared__ uint4 ring_words[];
     __shared__ Step steps[BATCH];
-    follow_previous_stage();
 
     const int lane = int(threadIdx.x);
     const int slot_bytes = lanes * int(sizeof(uint4));
@@ -59,12 +58,12 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, StereoAve
     uint4 sums = {};
 
     Batch ahead = load_batch(job, how, line, -1, ring.lag);
-    for (int first = -1, slot = 0; first - ring.lag < line.length; first += BATCH, slot = ring.advance(slot, BATCH)) {
+    for (int first = -1, slot = 0; first - ring.lag < line.length; first += BATCH, slot = ring.after(slot, BATCH)) {
         const Batch batch = ahead;
         ahead = load_batch(job, how, line, first + BATCH, ring.lag);
         __syncwarp();
         if (lane < BATCH)
-            steps[lane] = {ring.window(slot + lane, batch.arms, slot_bytes), stereo_reciprocal(batch.total_weight, STEREO_EXACT_MEAN), batch.weight};
+            steps[lane] = {ring.window(ring.after(slot, lane), batch.arms, slot_bytes), stereo_reciprocal(batch.total_weight, STEREO_EXACT_MEAN), batch.weight};
         __syncwarp();
         if (!active)
             continue;
@@ -73,7 +72,7 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, StereoAve
         for (int step = 0; step < BATCH; step++) {
             const auto weighted = [&](int byte) { return (batch.costs[step] >> 8 * byte & 255) * steps[step].weight; };
             sums = make_uint4(sums.x + weighted(0), sums.y + weighted(1), sums.z + weighted(2), sums.w + weighted(3));
-            sums_at<uint4>(own_ring, (slot + step) * slot_bytes) = sums;
+            sums_at<uint4>(own_ring, ring.after(slot, step) * slot_bytes) = sums;
         }
         uint32_t means[BATCH];
 #pragma unroll
@@ -96,5 +95,5 @@ CvisStatus stereo_average_cuda(const StereoJob *job, StereoAveraging how, CvisSt
     while (sizeof(uint4) * ring.slots * lanes > MOST_RING_BYTES)
         lanes /= 2;
     const LaunchShape shape = {dim3(cvis_div_up(job->depth, 4 * lanes), stereo_line_count(job, how.axis)), dim3(WARP), sizeof(uint4) * ring.slots * lanes};
-    return launch_overlapped<average_kernel>(shape, stream, *job, how, ring, lanes);
+    return launch(average_kernel, shape, stream, *job, how, ring, lanes);
 }

@@ -57,7 +57,7 @@ __device__ __forceinline__ Batch load_batch(const StereoJob &job, int x, int fir
     const int y = first + int(threadIdx.x) / COLUMNS % ROWS;
     const int index = stereo_index(&job, column, row_at(y));
     batch.left = {{job.census[index], job.levels[index]}, job.census_masks[index]};
-    batch.arms = lag ? job.arms[STEREO_COLUMNS][stereo_index(&job, column, row_at(y - lag))] : StereoArms{};
+    batch.arms = lag ? job.arms[STEREO_COLUMNS][stereo_index(&job, column, row_at(y - ROWS - lag))] : StereoArms{};
     return batch;
 }
 
@@ -81,7 +81,6 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
     extern __shared__ uint2 ring_words[];
     __shared__ LeftPixel lefts[ROWS][COLUMNS];
     __shared__ Mean means[ROWS][COLUMNS];
-    follow_previous_stage();
 
     const int lane = int(threadIdx.x);
     /* Lanes and columns past the volume repeat the work of others, or store nothing. */
@@ -99,51 +98,46 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
     for (int column = 0; column < COLUMNS; column++)
         in_view[column] = bytes_in_view(job, x + column, disparity);
 
-    /* Whole batches of means start at `start`. */
+    /* A round adds one batch's costs and takes the means that the round before made possible: the two
+     * do not wait for each other. Whole batches of means start at `start`. */
     int first = start + ring.lag - cvis_div_up(ring.lag + 1 + min(start, ring.lag), ROWS) * ROWS;
-    Batch ahead = load_batch(job, x, first, ring.lag, disparity);
-    for (int slot = 0; first - ring.lag < stop; first += ROWS, slot = ring.advance(slot, ROWS)) {
-        const Batch batch = ahead;
-        ahead = load_batch(job, x, first + ROWS, ring.lag, disparity);
+    Batch batch = load_batch(job, x, first, ring.lag, disparity);
+    for (int slot = 0; first - ROWS - ring.lag < stop; first += ROWS, slot = ring.after(slot, ROWS)) {
+        const Batch ahead = load_batch(job, x, first + ROWS, ring.lag, disparity);
+        const int own_row = lane / COLUMNS % ROWS;
+        const Mean own = {ring.window(ring.after(slot, ring.slots - ROWS + own_row), batch.arms, SLOT_BYTES),
+                          stereo_reciprocal(stereo_span(batch.arms), STEREO_SHORT_MEAN)};
         __syncwarp();
         if (lane < ROWS * COLUMNS) {
-            lefts[lane / COLUMNS][lane % COLUMNS] = batch.left;
-            means[lane / COLUMNS][lane % COLUMNS] = {ring.window(slot + lane / COLUMNS, batch.arms, SLOT_BYTES),
-                                                     stereo_reciprocal(stereo_span(batch.arms), STEREO_SHORT_MEAN)};
+            lefts[own_row][lane % COLUMNS] = batch.left;
+            means[own_row][lane % COLUMNS] = own;
         }
         __syncwarp();
 
-#pragma unroll
-        for (int pixel = 0; pixel < ROWS * COLUMNS; pixel++) {
-            const int row = pixel / COLUMNS;
-            const int column = pixel % COLUMNS;
-            const LeftPixel left = lefts[row][column];
-            const auto cost = [&](int d) { return stereo_cost(&job.params, left.features, left.mask, batch.right(row, column - d)); };
-            sums[column].x += cost(0) + (cost(2) << 16);
-            sums[column].y += cost(1) + (cost(3) << 16);
-            sums_at<uint2>(own_ring, slot * SLOT_BYTES + pixel * COLUMN_BYTES) = sums[column];
-        }
-
-        const int top = first - ring.lag;
-        if (top < start)
-            continue;
-        uint32_t words[ROWS][COLUMNS];
-#pragma unroll
-        for (int pixel = 0; pixel < ROWS * COLUMNS; pixel++) {
-            const int column = pixel % COLUMNS;
-            const Mean mean = means[pixel / COLUMNS][column];
-            const uint32_t word = means_of(sums_at<uint2>(own_ring + column * WARP, mean.window.low),
-                                           sums_at<uint2>(own_ring + column * WARP, mean.window.high), mean.reciprocal);
-            words[pixel / COLUMNS][column] = (word & in_view[column]) | (outside & ~in_view[column]);
-        }
+        uint2 new_sums[ROWS][COLUMNS];
 #pragma unroll
         for (int row = 0; row < ROWS; row++) {
-            uint8_t *target = costs_along(line.costs + disparity, top + row, line.cost_step);
+            const int y = first - ROWS - ring.lag + row;
+            const int stored = y >= start && y < stop ? columns : 0;
+            uint8_t *target = costs_along(line.costs + disparity, y, line.cost_step);
 #pragma unroll
-            for (int column = 0; column < COLUMNS; column++, target += job.depth)
-                if (top + row < stop && column < columns)
-                    *reinterpret_cast<uint32_t *>(target) = words[row][column];
+            for (int column = 0; column < COLUMNS; column++, target += job.depth) {
+                const LeftPixel left = lefts[row][column];
+                const auto cost = [&](int d) { return stereo_cost(&job.params, left.features, left.mask, batch.right(row, column - d)); };
+                sums[column].x += cost(0) + (cost(2) << 16);
+                sums[column].y += cost(1) + (cost(3) << 16);
+                new_sums[row][column] = sums[column];
+
+                const Mean mean = means[row][column];
+                const uint32_t word = means_of(sums_at<uint2>(own_ring + column * WARP, mean.window.low),
+                                               sums_at<uint2>(own_ring + column * WARP, mean.window.high), mean.reciprocal);
+                store_if(column < stored, target, (word & in_view[column]) | (outside & ~in_view[column]));
+            }
         }
+#pragma unroll
+        for (int pixel = 0; pixel < ROWS * COLUMNS; pixel++)
+            sums_at<uint2>(own_ring + pixel % COLUMNS * WARP, ring.after(slot, pixel / COLUMNS) * SLOT_BYTES) = new_sums[pixel / COLUMNS][pixel % COLUMNS];
+        batch = ahead;
     }
 }
 
@@ -159,7 +153,7 @@ CvisStatus choose_stretch(const StereoJob &job, Ring ring, int warps_a_stretch, 
     int least_time = INT32_MAX;
     for (int count = 1; count <= 16; count++) {
         const int rows = int(cvis_round_up(cvis_div_up(job.height, count), ROWS));
-        const int time = cvis_div_up(count * warps_a_stretch, processors * warps_each) * (rows + 2 * ring.lag + 2 * ROWS);
+        const int time = cvis_div_up(count * warps_a_stretch, processors * warps_each) * (rows + 2 * ring.lag + 3 * ROWS);
         if (time < least_time) {
             least_time = time;
             *stretch = rows;
@@ -178,5 +172,5 @@ CvisStatus stereo_costs_cuda(const StereoJob *job, CvisStream stream)
     int stretch = job->height;
     CVIS_TRY(choose_stretch(*job, ring, groups * slices, &stretch));
     const LaunchShape shape = {dim3(groups, slices, cvis_div_up(job->height, stretch)), dim3(WARP), size_t(ring.slots) * SLOT_BYTES};
-    return launch_overlapped<costs_kernel>(shape, stream, *job, ring, stretch);
+    return launch(costs_kernel, shape, stream, *job, ring, stretch);
 }

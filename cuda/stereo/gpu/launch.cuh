@@ -1,4 +1,5 @@
-/* A match is a chain of short kernels, so each is launched while the one before it ends. */
+/* A match is a chain of kernels, and the short ones are launched while the one before ends. Those on
+ * the volume are not: their few long blocks would crowd onto the multiprocessors that are free first. */
 #pragma once
 
 #include "core/overlap.cuh"
@@ -7,7 +8,7 @@
 
 #define STEREO_JOB const __grid_constant__ StereoJob
 
-/* Every kernel of the chain starts with this. */
+/* Every short kernel starts with this. */
 __device__ __forceinline__ void follow_previous_stage()
 {
     wait_for_previous_kernel();
@@ -31,5 +32,16 @@ __device__ __forceinline__ void prefetch_into_l2(const void *address)
 {
 #ifdef __CUDA_ARCH__
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/* An `if` would become a branch, around which the compiler does not overlap work. */
+__device__ __forceinline__ void store_if(bool wanted, uint8_t *target, uint32_t word)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global.b32 [%1], %2; }" ::"r"(int(wanted)), "l"(target), "r"(word));
+#else
+    if (wanted)
+        *reinterpret_cast<uint32_t *>(target) = word;
 #endif
 }

@@ -59,6 +59,17 @@ __device__ __forceinline__ uint32_t warp_pair_min(uint32_t pair)
 #endif
 }
 
+__device__ __forceinline__ int warp_sum(int value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(ALL_LANES, value);
+#else
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+#endif
+}
+
 /* Four consecutive disparities, the even ones in x and the odd ones in y: each cost's neighbours
  * are then in the other register. */
 __device__ __forceinline__ uint2 split_costs(uint32_t bytes)

@@ -15,19 +15,18 @@ struct Ring {
     /* For costs that go in `batch` at a time. */
     static Ring holding(int longest_arm, int batch)
     {
-        return {longest_arm, int(cvis_round_up(2 * longest_arm + 1 + batch, batch))};
+        return {longest_arm, 2 * longest_arm + 1 + batch};
+    }
+
+    [[nodiscard]] __device__ int after(int slot, int steps) const
+    {
+        return slot + steps >= slots ? slot + steps - slots : slot + steps;
     }
 
     /* For the mean that comes out as the sums of `slot` go in. */
     [[nodiscard]] __device__ Window window(int slot, StereoArms arms, int slot_bytes) const
     {
-        const auto bytes = [&](int wanted) { return (wanted < 0 ? wanted + slots : wanted) * slot_bytes; };
-        return {bytes(slot - lag - arms.before - 1), bytes(slot - lag + arms.after)};
-    }
-
-    [[nodiscard]] __device__ int advance(int slot, int batch) const
-    {
-        return slot + batch == slots ? 0 : slot + batch;
+        return {after(slot, slots - lag - arms.before - 1) * slot_bytes, after(slot, slots - lag + arms.after) * slot_bytes};
     }
 };
 

@@ -10,10 +10,10 @@
 #include "stereo/gpu/winners.cuh"
 
 /* As many steps as registers can hold. */
-constexpr int chunk_steps(int words)
+constexpr int chunk_steps(StereoAxis axis, int words)
 {
     if (words == 1)
-        return 16;
+        return axis == STEREO_ROWS ? 12 : 16;
     return words <= 4 ? 8 : 4;
 }
 
@@ -35,7 +35,7 @@ inline Checkpoints checkpoints_of(const StereoJob &job, StereoAxis axis)
     const int words = words_for(job.depth);
     const int length = stereo_line_length(&job, axis);
     return {cvis_div_up(job.depth, 4 * words),
-            cvis_div_up(length - length / 2, chunk_steps(words))};
+            cvis_div_up(length - length / 2, chunk_steps(axis, words))};
 }
 
 struct alignas(16) SharedPenalties {
@@ -46,7 +46,7 @@ struct alignas(16) SharedPenalties {
  * penalties and so leave no trace. */
 template <StereoAxis AXIS, int WORDS, bool RIGHT_EDGES>
 struct HalfLine {
-    static constexpr int STEPS = chunk_steps(WORDS);
+    static constexpr int STEPS = chunk_steps(AXIS, WORDS);
     using Costs = LaneCosts<WORDS>;
 
     struct Chunk {
@@ -177,14 +177,13 @@ total(LaneCosts<WORDS> forward, const LaneCosts<WORDS> &backward, const LaneCost
 
 /* Nine blocks a multiprocessor let an H100 hold all the rows of 1080p at once. */
 template <StereoAxis AXIS, int WORDS, bool RIGHT_EDGES>
-__global__ void __launch_bounds__(2 * WARP, WORDS == 1 && !RIGHT_EDGES ? 9 : 1) sweep_kernel(STEREO_JOB job, Checkpoints saved)
+__global__ void __launch_bounds__(2 * WARP, WORDS == 1 && !RIGHT_EDGES ? (AXIS == STEREO_ROWS ? 9 : 8) : 1) sweep_kernel(STEREO_JOB job, Checkpoints saved)
 {
     using Costs = LaneCosts<WORDS>;
     using Half = HalfLine<AXIS, WORDS, RIGHT_EDGES>;
     constexpr int STEPS = Half::STEPS;
     __shared__ Costs at_middle[2][WARP];
     __shared__ SharedPenalties penalties[2][WARP];
-    follow_previous_stage();
 
     /* The shuffle tells the compiler that a warp's lanes agree. */
     const int side = __shfl_sync(ALL_LANES, int(threadIdx.y), 0);
@@ -264,8 +263,8 @@ CvisStatus launch_sweep(const StereoJob &job, CvisStream stream)
 {
     const LaunchShape shape = {dim3(stereo_line_count(&job, AXIS)), dim3(WARP, 2)};
     const Checkpoints saved = checkpoints_of(job, AXIS);
-    return job.right_edges ? launch_overlapped<sweep_kernel<AXIS, WORDS, true>>(shape, stream, job, saved)
-                           : launch_overlapped<sweep_kernel<AXIS, WORDS, false>>(shape, stream, job, saved);
+    return job.right_edges ? launch(sweep_kernel<AXIS, WORDS, true>, shape, stream, job, saved)
+                           : launch(sweep_kernel<AXIS, WORDS, false>, shape, stream, job, saved);
 }
 
 template <StereoAxis AXIS>
