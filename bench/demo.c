@@ -1,11 +1,16 @@
-/* cudavision-demo FILE.png [PRESET]: matches a generated room, and pictures it beside its disparity. */
+/* cudavision-demo FILE.png [PRESET]: matches a generated room, and pictures it beside its
+ * disparity. */
 #include <cudavision/colormap.h>
 #include <stdio.h>
 
 #include "stereo-matcher.h"
 #include "support/png-files.h"
 
-enum { WIDTH = 1280, HEIGHT = 720, DISPARITIES = 128 };
+enum {
+    WIDTH = 1280,
+    HEIGHT = 720,
+    DISPARITIES = 128
+};
 
 static void write_picture(const Scene *scene, const CvisImage *disparity, const char *path)
 {
@@ -34,9 +39,12 @@ int main(int argc, char **argv)
     const Score score = score_disparity(&disparity, &scene.truth, &scene.visible, BAD_OVER_1_PX);
     write_picture(&scene, &disparity, argv[1]);
 
-    printf("Matched a generated room of %dx%d over %d disparities on the %s, preset %s:\n", WIDTH, HEIGHT, DISPARITIES, gpu_present() ? "GPU" : "CPU (there is no GPU)", preset_names[preset]);
+    printf("Matched a generated room of %dx%d over %d disparities on the %s, preset %s:\n", WIDTH,
+           HEIGHT, DISPARITIES, gpu_present() ? "GPU" : "CPU (there is no GPU)",
+           preset_names[preset]);
     printf("  %.1f frames a second\n", 1000 / milliseconds);
-    printf("  %.2f %% of the visible pixels are over 1 px from the truth; %.1f %% are valid\n", score.bad, score.density);
+    printf("  %.2f %% of the visible pixels are over 1 px from the truth; %.1f %% are valid\n",
+           score.bad, score.density);
     printf("The picture is %s\n", argv[1]);
     return 0;
 }

@@ -25,9 +25,11 @@ static void print_errors(const DataSets *data, CvisMemory memory)
 static void print_middlebury_table(const DataSets *data, CvisMemory memory)
 {
     const MiddleburyTable table = data_sets_middlebury_table(data, ad_census_params(), memory);
-    printf("\n| AD-Census setting, bad %% | non-occluded | all | near edges |\n|---|---|---|---|\n");
+    printf(
+        "\n| AD-Census setting, bad %% | non-occluded | all | near edges |\n|---|---|---|---|\n");
     for (int scene = 0; scene < MIDDLEBURY_SCENES; scene++)
-        printf("| %s | %.2f | %.2f | %.2f |\n", middlebury_scenes[scene], table.bad[scene][0], table.bad[scene][1], table.bad[scene][2]);
+        printf("| %s | %.2f | %.2f | %.2f |\n", middlebury_scenes[scene], table.bad[scene][0],
+               table.bad[scene][1], table.bad[scene][2]);
     printf("\nMean: %.2f\n", table.mean);
 }
 

@@ -63,8 +63,8 @@ static void print_stages(const Scene *scene, CvisStereoPreset preset)
     }
     g_assert_cmpint(cudaDeviceSynchronize(), ==, cudaSuccess);
 
-    printf("\n%s at %d × %d × %d, µs:", preset_names[preset], scene->left.width,
-           scene->left.height, scene->disparities);
+    printf("\n%s at %d × %d × %d, µs:", preset_names[preset], scene->left.width, scene->left.height,
+           scene->disparities);
     for (int first = 0, last = 1; last < stages.count; last++) {
         if (last + 1 < stages.count && g_str_equal(stages.names[last], stages.names[last + 1]))
             continue;

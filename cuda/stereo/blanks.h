@@ -51,7 +51,9 @@ CVIS_INLINE uint32_t stereo_run_bits(const StereoJob *job, int x, int y)
 {
     const int index = stereo_index(job, x, y);
     const uint16_t *disparity = job->disparities + index;
-    return stereo_linked(*disparity, disparity[-1]) | stereo_linked(*disparity, disparity[-job->pitch]) << 1 | stereo_is_evidence(job, index) << 2;
+    return stereo_linked(*disparity, disparity[-1]) |
+           stereo_linked(*disparity, disparity[-job->pitch]) << 1 |
+           stereo_is_evidence(job, index) << 2;
 }
 
 /* Spreads `seeds` to higher or to lower bits. A bit of `open` can be reached from its neighbour. */
@@ -67,8 +69,9 @@ CVIS_INLINE uint32_t stereo_spread(uint32_t seeds, uint32_t open, bool higher)
 
 #define STEREO_WORDS_AT_ONCE 16
 
-/* Finds the pixels of a line that have evidence before them, and then keeps those that have it after
- * them too. The loads of several words go out together, and only `reached` waits for the word before. */
+/* Finds the pixels of a line that have evidence before them, and then keeps those that have it
+ * after them too. The loads of several words go out together, and only `reached` waits for the word
+ * before. */
 CVIS_INLINE void stereo_enclose_from(const StereoJob *job, StereoAxis axis, int line, bool start)
 {
     const int words = stereo_run_words(job, axis);
@@ -80,7 +83,8 @@ CVIS_INLINE void stereo_enclose_from(const StereoJob *job, StereoAxis axis, int 
         CVIS_UNROLL
         for (int word = 0; word < STEREO_WORDS_AT_ONCE; word++) {
             const int order = cvis_min(done + word, words - 1);
-            indices[word] = (start ? order : words - 1 - order) * stereo_line_count(job, axis) + line;
+            indices[word] =
+                (start ? order : words - 1 - order) * stereo_line_count(job, axis) + line;
             runs[word] = job->runs[axis][indices[word]];
             kept[word] = start ? UINT32_MAX : job->enclosed[axis][indices[word]];
         }
@@ -89,7 +93,8 @@ CVIS_INLINE void stereo_enclose_from(const StereoJob *job, StereoAxis axis, int 
             const uint32_t links = runs[word].links;
             const uint32_t open = start ? links : links >> 1;
             const uint32_t entered = stereo_spread(start ? links & 1 : 1U << 31, open, start);
-            const uint32_t bits = stereo_spread(runs[word].evidence, open, start) | (reached ? entered : 0);
+            const uint32_t bits =
+                stereo_spread(runs[word].evidence, open, start) | (reached ? entered : 0);
             reached = start ? bits >> 31 : bits & links & 1;
             if (done + word < words)
                 job->enclosed[axis][indices[word]] = kept[word] & bits;
@@ -108,7 +113,9 @@ CVIS_INLINE void stereo_enclose(const StereoJob *job, int line, int axis)
 
 CVIS_INLINE bool stereo_is_blank(const StereoJob *job, int x, int y)
 {
-    const uint32_t in_row = job->enclosed[STEREO_ROWS][stereo_run_index(job, STEREO_ROWS, y, x)] >> x % 32;
-    const uint32_t in_column = job->enclosed[STEREO_COLUMNS][stereo_run_index(job, STEREO_COLUMNS, x, y)] >> y % 32;
+    const uint32_t in_row =
+        job->enclosed[STEREO_ROWS][stereo_run_index(job, STEREO_ROWS, y, x)] >> x % 32;
+    const uint32_t in_column =
+        job->enclosed[STEREO_COLUMNS][stereo_run_index(job, STEREO_COLUMNS, x, y)] >> y % 32;
     return !((in_row | in_column) & 1);
 }

@@ -41,7 +41,9 @@ CVIS_INLINE StereoVerdict stereo_verdict(const StereoJob *job, int x, int y, Ste
     const int holder = job->claims[stereo_index(job, column, y)] & ((1 << STEREO_CLAIM_BITS) - 1);
     if (cvis_abs(holder - winner.disparity) > 1)
         return STEREO_OCCLUDED;
-    return winner.rival_cost * 100 > winner.cost * (100 + job->params.uniqueness) ? STEREO_TRUSTED : STEREO_AMBIGUOUS;
+    return winner.rival_cost * 100 > winner.cost * (100 + job->params.uniqueness)
+               ? STEREO_TRUSTED
+               : STEREO_AMBIGUOUS;
 }
 
 CVIS_INLINE int stereo_confidence_of(StereoWinner winner)

@@ -43,7 +43,8 @@ CVIS_INLINE uint32_t stereo_census_mask(const uint32_t *centre, int pitch, int t
     uint32_t mask = 0;
     CVIS_UNROLL
     for (int index = 0; index < STEREO_NEIGHBOURS; index++)
-        mask = mask << 1 | stereo_colours_close(*centre, centre[stereo_neighbour(index, pitch)], threshold);
+        mask = mask << 1 |
+               stereo_colours_close(*centre, centre[stereo_neighbour(index, pitch)], threshold);
     return mask;
 }
 
@@ -60,7 +61,8 @@ CVIS_INLINE StereoFeatures stereo_describe_eye(const StereoJob *job, StereoEye e
     const uint8_t *luma = job->luma[eye] + stereo_image_index(job, x, y);
     const int slope = stereo_slope(luma, job->pitch);
     const int level = eye == STEREO_LEFT ? *luma : stereo_equalised(job, *luma);
-    const StereoFeatures features = {stereo_census(luma, job->pitch), (uint32_t)((slope + 128) | level << 16)};
+    const StereoFeatures features = {stereo_census(luma, job->pitch),
+                                     (uint32_t)((slope + 128) | level << 16)};
     job->slopes[eye][stereo_index(job, x, y)] = (int8_t)slope;
     return features;
 }
@@ -70,7 +72,8 @@ CVIS_INLINE void stereo_describe(const StereoJob *job, int x, int y)
     const int index = stereo_index(job, x, y);
     const int threshold = job->params.census_threshold;
     const uint32_t *colour = job->colours[STEREO_LEFT] + stereo_image_index(job, x, y);
-    job->census_masks[index] = threshold < UINT8_MAX ? stereo_census_mask(colour, job->pitch, threshold) : UINT32_MAX;
+    job->census_masks[index] =
+        threshold < UINT8_MAX ? stereo_census_mask(colour, job->pitch, threshold) : UINT32_MAX;
     const StereoFeatures left = stereo_describe_eye(job, STEREO_LEFT, x, y);
     job->census[index] = left.census;
     job->levels[index] = left.levels;
@@ -83,12 +86,16 @@ CVIS_INLINE void stereo_describe(const StereoJob *job, int x, int y)
     }
 }
 
-CVIS_INLINE int stereo_cost(const CvisStereoParams *params, StereoFeatures left, uint32_t mask, StereoFeatures right)
+CVIS_INLINE int stereo_cost(const CvisStereoParams *params, StereoFeatures left, uint32_t mask,
+                            StereoFeatures right)
 {
-    const int bits = cvis_min(cvis_count_bits((left.census ^ right.census) & mask), STEREO_CENSUS_CAP);
+    const int bits =
+        cvis_min(cvis_count_bits((left.census ^ right.census) & mask), STEREO_CENSUS_CAP);
 #ifdef __CUDA_ARCH__
-    const uint32_t levels = pair_min(__vabsdiffu4(left.levels, right.levels), STEREO_SLOPE_CAP | STEREO_LUMA_CAP << 16);
-    return int(__dp2a_lo(levels, uint32_t(params->slope_weight | params->luma_weight << 8), uint32_t(params->census_weight * bits)));
+    const uint32_t levels =
+        pair_min(__vabsdiffu4(left.levels, right.levels), STEREO_SLOPE_CAP | STEREO_LUMA_CAP << 16);
+    return int(__dp2a_lo(levels, uint32_t(params->slope_weight | params->luma_weight << 8),
+                         uint32_t(params->census_weight * bits)));
 #else
     const int slope = cvis_abs((int)(left.levels & 255) - (int)(right.levels & 255));
     const int luma = cvis_abs((int)(left.levels >> 16) - (int)(right.levels >> 16));
@@ -101,7 +108,8 @@ CVIS_INLINE int stereo_cost(const CvisStereoParams *params, StereoFeatures left,
 CVIS_INLINE int stereo_outside_cost(const CvisStereoParams *params)
 {
     return (params->census_weight * STEREO_CENSUS_CAP + params->slope_weight * STEREO_SLOPE_CAP +
-            params->luma_weight * STEREO_LUMA_CAP) * 9 / 16;
+            params->luma_weight * STEREO_LUMA_CAP) *
+           9 / 16;
 }
 
 CVIS_INLINE bool stereo_match_in_view(const StereoJob *job, int x, int disparity)

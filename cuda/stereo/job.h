@@ -45,7 +45,8 @@ typedef struct {
     int16_t x, y; /* from the centre, in 1/64 of the width and the height */
     int16_t drop; /* in 1/64 px */
     int16_t weight;
-    int16_t level, dimness; /* the right patch's mean luma, and how much less that is than the left's */
+    int16_t level,
+        dimness; /* the right patch's mean luma, and how much less that is than the left's */
 } StereoProbe;
 
 /* How the right eye differs from the left. */

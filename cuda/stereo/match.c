@@ -13,7 +13,9 @@ typedef struct {
 
 #define QUEUE(run, stage, ...)                                                                     \
     if ((run)->status == CVIS_OK)                                                                  \
-    (run)->status = ((run)->memory == CVIS_MEMORY_CUDA ? stereo_##stage##_cuda : stereo_##stage##_cpu)((run)->job, ##__VA_ARGS__, (run)->stream)
+    (run)->status = ((run)->memory == CVIS_MEMORY_CUDA                                             \
+                         ? stereo_##stage##_cuda                                                   \
+                         : stereo_##stage##_cpu)((run)->job, ##__VA_ARGS__, (run)->stream)
 
 static void mark(const Run *run, const char *name)
 {
@@ -44,7 +46,8 @@ static void read_inputs(Run *run)
     const StereoJob *job = run->job;
     const int width = job->width + 2 * STEREO_UNPACKED_MARGIN;
     const int height = job->image_height + 2 * STEREO_UNPACKED_MARGIN;
-    if (job->inputs[STEREO_LEFT].format == CVIS_FORMAT_GRAY16 || job->inputs[STEREO_RIGHT].format == CVIS_FORMAT_GRAY16)
+    if (job->inputs[STEREO_LEFT].format == CVIS_FORMAT_GRAY16 ||
+        job->inputs[STEREO_RIGHT].format == CVIS_FORMAT_GRAY16)
         QUEUE(run, pixels, STEREO_FIND_USED_BITS, job->width, job->image_height);
     QUEUE(run, pixels, STEREO_UNPACK, width, height);
     mark(run, "unpacking");
@@ -103,7 +106,8 @@ static void refine(Run *run)
         filter(run, STEREO_INTERPOLATE);
 }
 
-CvisStatus stereo_match(StereoJob *job, CvisMemory memory, StereoObserver observer, CvisStream stream)
+CvisStatus stereo_match(StereoJob *job, CvisMemory memory, StereoObserver observer,
+                        CvisStream stream)
 {
     Run run = {job, memory, observer, stream, CVIS_OK};
     read_inputs(&run);

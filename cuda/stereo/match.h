@@ -11,7 +11,6 @@ typedef struct {
 
 CVIS_INTERNAL void cvis_stereo_observe(CvisStereo *stereo, StereoObserver observer);
 
-CVIS_INTERNAL CvisStatus stereo_match(StereoJob *job, CvisMemory memory,
-                                      StereoObserver observer, CvisStream stream);
-CVIS_INTERNAL CvisStatus stereo_confidence(StereoJob *job, CvisMemory memory,
-                                           CvisStream stream);
+CVIS_INTERNAL CvisStatus stereo_match(StereoJob *job, CvisMemory memory, StereoObserver observer,
+                                      CvisStream stream);
+CVIS_INTERNAL CvisStatus stereo_confidence(StereoJob *job, CvisMemory memory, CvisStream stream);

@@ -25,11 +25,14 @@ CVIS_INLINE int stereo_eased(int penalty, int sixteenths_at_edge, int edge)
 
 /* Depth edges are mostly colour edges. Floors and tables come nearer down the picture, and few
  * things do the opposite. */
-CVIS_INLINE StereoPenalties stereo_penalties(const CvisStereoParams *params, StereoAxis axis, int edge)
+CVIS_INLINE StereoPenalties stereo_penalties(const CvisStereoParams *params, StereoAxis axis,
+                                             int edge)
 {
     const bool across = axis == STEREO_ROWS;
-    const int step = across ? stereo_eased(params->step_penalty_x, 8, edge) : stereo_eased(params->step_penalty_y, 2, edge);
-    const int jump = across ? stereo_eased(params->jump_penalty_x, 2, edge) : stereo_eased(params->jump_penalty_y, 3, edge);
+    const int step = across ? stereo_eased(params->step_penalty_x, 8, edge)
+                            : stereo_eased(params->step_penalty_y, 2, edge);
+    const int jump = across ? stereo_eased(params->jump_penalty_x, 2, edge)
+                            : stereo_eased(params->jump_penalty_y, 3, edge);
     const int bias = across ? 0 : step / 2;
     const StereoPenalties penalties = {step - bias, step + bias, jump};
     return penalties;
@@ -62,7 +65,8 @@ CVIS_INLINE void stereo_find_right_edges(const StereoJob *job, int x, int y)
     job->right_edges[stereo_right_index(job, entry, y)] = (uint8_t)bits;
 }
 
-/* What the row sweep leaves in the volume is the sum of its two paths, shifted by this and clamped. */
+/* What the row sweep leaves in the volume is the sum of its two paths, shifted by this and clamped.
+ */
 #define STEREO_SWEEP_SHIFT 2
 #define STEREO_SWEEP_CAP ((256 << STEREO_SWEEP_SHIFT) - 1)
 

@@ -1,10 +1,22 @@
-/* The weighted least-squares fit of e = constant + a * per_a + b * per_b. It is in integers, so that
- * every machine gets the same bits. */
+/* The weighted least-squares fit of e = constant + a * per_a + b * per_b. It is in integers, so
+ * that every machine gets the same bits. */
 #pragma once
 
 #include "core/portable.h"
 
-enum { SUM_1, SUM_A, SUM_B, SUM_E, SUM_AA, SUM_AB, SUM_BB, SUM_AE, SUM_BE, SUM_EE, STEREO_SUMS };
+enum {
+    SUM_1,
+    SUM_A,
+    SUM_B,
+    SUM_E,
+    SUM_AA,
+    SUM_AB,
+    SUM_BB,
+    SUM_AE,
+    SUM_BE,
+    SUM_EE,
+    STEREO_SUMS
+};
 
 typedef struct {
     int sums[STEREO_SUMS];
@@ -43,12 +55,14 @@ CVIS_INLINE StereoFit stereo_fit(const StereoMoments *moments, int damping)
     const int64_t aa = sums[SUM_AA] - stereo_quotient(a * a, count) + damping;
     const int64_t ab = sums[SUM_AB] - stereo_quotient(a * b, count);
     const int64_t ae = sums[SUM_AE] - stereo_quotient(a * e, count);
-    const int64_t bb = sums[SUM_BB] - stereo_quotient(b * b, count) - stereo_quotient(ab * ab, aa) + damping;
+    const int64_t bb =
+        sums[SUM_BB] - stereo_quotient(b * b, count) - stereo_quotient(ab * ab, aa) + damping;
     const int64_t be = sums[SUM_BE] - stereo_quotient(b * e, count) - stereo_quotient(ab * ae, aa);
 
     StereoFit fit;
     fit.b_spread = bb > 1 ? bb : 1;
-    fit.residual = sums[SUM_EE] - stereo_quotient(e * e, count) - stereo_quotient(ae * ae, aa) - stereo_quotient(be * be, fit.b_spread);
+    fit.residual = sums[SUM_EE] - stereo_quotient(e * e, count) - stereo_quotient(ae * ae, aa) -
+                   stereo_quotient(be * be, fit.b_spread);
     fit.per_b = (int)stereo_quotient(STEREO_FIT_ONE * be, fit.b_spread);
     fit.per_a = (int)stereo_quotient(STEREO_FIT_ONE * ae - ab * fit.per_b, aa);
     fit.constant = (int)stereo_quotient(STEREO_FIT_ONE * e - a * fit.per_a - b * fit.per_b, count);

@@ -32,11 +32,13 @@ static void *take_plane(Arena *arena, const StereoJob *job, int height, size_t p
 /* Its left margin is as wide as the volume is deep. */
 static void *take_right_plane(Arena *arena, const StereoJob *job, size_t entry_bytes)
 {
-    return take(arena, entry_bytes * job->right_pitch * (job->height + 1), entry_bytes * job->depth);
+    return take(arena, entry_bytes * job->right_pitch * (job->height + 1),
+                entry_bytes * job->depth);
 }
 
 #define TAKE(field, count) job->field = take(arena, (count) * sizeof *job->field, 0)
-#define TAKE_IMAGE_PLANE(field) job->field = take_plane(arena, job, job->image_height, sizeof *job->field)
+#define TAKE_IMAGE_PLANE(field)                                                                    \
+    job->field = take_plane(arena, job, job->image_height, sizeof *job->field)
 #define TAKE_PLANE(field) job->field = take_plane(arena, job, job->height, sizeof *job->field)
 #define TAKE_RIGHT_PLANE(field) job->field = take_right_plane(arena, job, sizeof *job->field)
 

@@ -29,8 +29,8 @@ typedef CvisStatus StereoPixels(const StereoJob *job, StereoPixelStage stage, in
 typedef CvisStatus StereoAverage(const StereoJob *job, StereoAveraging how, CvisStream stream);
 typedef CvisStatus StereoStage(const StereoJob *job, CvisStream stream);
 
-#define STEREO_DECLARE(Type, name) \
-    CVIS_INTERNAL Type stereo_##name##_cpu; \
+#define STEREO_DECLARE(Type, name)                                                                 \
+    CVIS_INTERNAL Type stereo_##name##_cpu;                                                        \
     CVIS_INTERNAL Type stereo_##name##_cuda
 
 STEREO_DECLARE(StereoWorkspaceBytes, workspace_bytes);

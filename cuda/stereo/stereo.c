@@ -20,7 +20,8 @@ CvisStatus cvis_stereo_new(const CvisStereoParams *params, int width, int height
                            CvisStereo **stereo)
 {
     if (!params || !stereo)
-        return cvis_fail(CVIS_ERROR_ARGUMENT, "the parameters or the place for the matcher are NULL");
+        return cvis_fail(CVIS_ERROR_ARGUMENT,
+                         "the parameters or the place for the matcher are NULL");
     *stereo = NULL;
     CVIS_TRY(stereo_check_params(*params));
     CVIS_TRY(cvis_check_size("an eye", width, height));

@@ -48,7 +48,8 @@ CVIS_INLINE void stereo_estimate_pixel(const StereoJob *job, int x, int y)
                               STEREO_OFFSET_BIAS) +
                     STEREO_FIT_WEIGHT * (winner.offset + STEREO_OFFSET_BIAS);
     const int total = weight + STEREO_FIT_WEIGHT;
-    const uint32_t estimate = stereo_estimate(winner.disparity + 2, total, cvis_divide_rounded(sum, total));
+    const uint32_t estimate =
+        stereo_estimate(winner.disparity + 2, total, cvis_divide_rounded(sum, total));
     const bool trusted = stereo_verdict(job, x, y, winner) == STEREO_TRUSTED;
     job->estimates[0][index] = trusted ? estimate : 0;
     job->agreement[0][index] = (int16_t)(trusted ? agreement : 0);
@@ -91,8 +92,9 @@ CVIS_INLINE void stereo_pool_down(const StereoJob *job, int x, int y)
         const uint32_t pooled = stereo_pool(estimate, job->pitch);
         const int offset = cvis_clamp(stereo_estimate_offset(pooled) - STEREO_OFFSET_BIAS,
                                       -CVIS_DISPARITY_SCALE / 2, CVIS_DISPARITY_SCALE / 2);
-        disparity =
-            cvis_max((stereo_estimate_whole(pooled) - 2) * CVIS_DISPARITY_SCALE + offset * job->params.subpixel, 1);
+        disparity = cvis_max((stereo_estimate_whole(pooled) - 2) * CVIS_DISPARITY_SCALE +
+                                 offset * job->params.subpixel,
+                             1);
     }
     job->filtered[stereo_index(job, x, y)] = (uint16_t)disparity;
 }

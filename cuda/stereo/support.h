@@ -6,7 +6,8 @@
 
 /* Colours may be further apart near the centre. Where that lets two neighbours differ by more, the
  * arm ends there too. */
-CVIS_INLINE int stereo_arm(const CvisStereoParams *params, const uint32_t *colour, int step, int limit)
+CVIS_INLINE int stereo_arm(const CvisStereoParams *params, const uint32_t *colour, int step,
+                           int limit)
 {
     const uint32_t centre = *colour;
     uint32_t previous = centre;
@@ -48,7 +49,8 @@ CVIS_INLINE void stereo_find_axis(const StereoJob *job, StereoAxis axis, int x, 
     const CvisStereoParams *params = &job->params;
     const int step = axis == STEREO_ROWS ? 1 : job->pitch * params->row_interval;
     const uint32_t *colour = job->colours[STEREO_LEFT] + stereo_image_index(job, x, y);
-    job->edges[axis][stereo_index(job, x, y)] = (uint8_t)stereo_colour_distance(*colour, colour[-step]);
+    job->edges[axis][stereo_index(job, x, y)] =
+        (uint8_t)stereo_colour_distance(*colour, colour[-step]);
     if (!job->arms[axis])
         return;
 
@@ -57,8 +59,10 @@ CVIS_INLINE void stereo_find_axis(const StereoJob *job, StereoAxis axis, int x, 
     const int longest = stereo_longest_arm(params, axis);
     const int room_after = cvis_min(longest, stereo_line_length(job, axis) - 1 - position);
     const int before = stereo_arm(params, colour, -step, cvis_min(longest, position));
-    const int after = stereo_arm(params, colour, step, cvis_min(room_after, before + params->arm_imbalance));
-    const StereoArms arms = {(uint8_t)cvis_min(before, after + params->arm_imbalance), (uint8_t)after};
+    const int after =
+        stereo_arm(params, colour, step, cvis_min(room_after, before + params->arm_imbalance));
+    const StereoArms arms = {(uint8_t)cvis_min(before, after + params->arm_imbalance),
+                             (uint8_t)after};
     job->arms[axis][stereo_index(job, x, y)] = arms;
 }
 
@@ -94,7 +98,8 @@ CVIS_INLINE uint32_t stereo_weight(const StereoJob *job, StereoAveraging how, in
 
 CVIS_INLINE uint32_t stereo_total_weight(const StereoJob *job, StereoAveraging how, int index)
 {
-    return how.second ? job->areas[how.axis][index] : (uint32_t)stereo_span(job->arms[how.axis][index]);
+    return how.second ? job->areas[how.axis][index]
+                      : (uint32_t)stereo_span(job->arms[how.axis][index]);
 }
 
 /* A mean is a sum times a reciprocal with this many fractional bits. The short one fits two sums in

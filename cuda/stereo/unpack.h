@@ -46,8 +46,8 @@ CVIS_INLINE void stereo_unpack_eye(const StereoJob *job, StereoEye eye, int x, i
     const int third = grey ? first : stereo_level(job, input, 2, x, y);
     uint8_t *luma = eye == STEREO_LEFT ? job->luma[eye] : job->unaligned_luma;
     luma[index] = (uint8_t)(input->model == CVIS_MODEL_RGB
-                                          ? (77 * first + 150 * second + 29 * third + 128) >> 8
-                                          : first);
+                                ? (77 * first + 150 * second + 29 * third + 128) >> 8
+                                : first);
     if (job->colours[eye])
         job->colours[eye][index] = stereo_colour(first, second, third);
 }

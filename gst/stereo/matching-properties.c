@@ -48,7 +48,9 @@ void gst_cvis_matching_install_properties(GObjectClass *klass, guint setting)
     for (const StereoSetting *expert = stereo_settings; expert->name; expert++) {
         g_autofree char *name = g_strdelimit(g_strdup(expert->name), "_", '-');
         g_autofree char *blurb = g_strconcat(expert->meaning, " (-1 = the preset's)", NULL);
-        g_object_class_install_property(klass, SETTING(params) + expert->offset,
-            g_param_spec_int(g_intern_string(name), NULL, g_intern_string(blurb), FROM_PRESET, expert->high, FROM_PRESET, GST_CVIS_PARAM_CONTROLLABLE));
+        g_object_class_install_property(
+            klass, SETTING(params) + expert->offset,
+            g_param_spec_int(g_intern_string(name), NULL, g_intern_string(blurb), FROM_PRESET,
+                             expert->high, FROM_PRESET, GST_CVIS_PARAM_CONTROLLABLE));
     }
 }

@@ -11,12 +11,15 @@ static void test_bad_settings(void)
     for (const StereoSetting *setting = stereo_settings; setting->name; setting++) {
         CvisStereoParams params = cvis_stereo_params(CVIS_STEREO_BALANCED);
         *stereo_setting(&params, setting) = setting->high + 1;
-        assert_fails(cvis_stereo_new(&params, 8, 8, CVIS_MEMORY_HOST, &stereo), CVIS_ERROR_ARGUMENT, setting->name);
+        assert_fails(cvis_stereo_new(&params, 8, 8, CVIS_MEMORY_HOST, &stereo), CVIS_ERROR_ARGUMENT,
+                     setting->name);
     }
     CvisStereoParams params = cvis_stereo_params(CVIS_STEREO_BALANCED);
-    assert_fails(cvis_stereo_new(&params, CVIS_MAX_SIDE + 1, 8, CVIS_MEMORY_HOST, &stereo), CVIS_ERROR_ARGUMENT, "16384");
+    assert_fails(cvis_stereo_new(&params, CVIS_MAX_SIDE + 1, 8, CVIS_MEMORY_HOST, &stereo),
+                 CVIS_ERROR_ARGUMENT, "16384");
     params.disparities = 0;
-    assert_fails(cvis_stereo_new(&params, 8, 8, CVIS_MEMORY_HOST, &stereo), CVIS_ERROR_ARGUMENT, "disparities");
+    assert_fails(cvis_stereo_new(&params, 8, 8, CVIS_MEMORY_HOST, &stereo), CVIS_ERROR_ARGUMENT,
+                 "disparities");
     g_assert_null(stereo);
 }
 
@@ -27,7 +30,8 @@ static void test_too_little_gpu_memory(void)
     CvisStereoParams params = cvis_stereo_params(CVIS_STEREO_BALANCED);
     params.disparities = CVIS_STEREO_MAX_DISPARITIES;
     CvisStereo *stereo = NULL;
-    assert_fails(cvis_stereo_new(&params, CVIS_MAX_SIDE, CVIS_MAX_SIDE, CVIS_MEMORY_CUDA, &stereo), CVIS_ERROR_MEMORY, "MiB");
+    assert_fails(cvis_stereo_new(&params, CVIS_MAX_SIDE, CVIS_MAX_SIDE, CVIS_MEMORY_CUDA, &stereo),
+                 CVIS_ERROR_MEMORY, "MiB");
 }
 
 static void test_bad_images(void)
@@ -39,15 +43,18 @@ static void test_bad_images(void)
     g_auto(CvisImage) disparity = image_new(CVIS_FORMAT_GRAY16, 8, 8, CVIS_MEMORY_HOST);
     CvisStereo *stereo = NULL;
     assert_ok(cvis_stereo_new(&params, 8, 8, CVIS_MEMORY_HOST, &stereo));
-    assert_fails(cvis_stereo_match(stereo, &eye, &wider, &disparity, NULL), CVIS_ERROR_ARGUMENT, "right eye");
-    assert_fails(cvis_stereo_match(stereo, &floats, &eye, &disparity, NULL), CVIS_ERROR_ARGUMENT, "integer");
+    assert_fails(cvis_stereo_match(stereo, &eye, &wider, &disparity, NULL), CVIS_ERROR_ARGUMENT,
+                 "right eye");
+    assert_fails(cvis_stereo_match(stereo, &floats, &eye, &disparity, NULL), CVIS_ERROR_ARGUMENT,
+                 "integer");
     assert_fails(cvis_stereo_match(stereo, &eye, &eye, &eye, NULL), CVIS_ERROR_ARGUMENT, "GRAY16");
     cvis_stereo_free(stereo);
 }
 
 static CvisImage grey_of(const CvisImage *rgba, int bits)
 {
-    const CvisImage grey = image_new(bits ? CVIS_FORMAT_GRAY16 : CVIS_FORMAT_GRAY8, rgba->width, rgba->height, CVIS_MEMORY_HOST);
+    const CvisImage grey = image_new(bits ? CVIS_FORMAT_GRAY16 : CVIS_FORMAT_GRAY8, rgba->width,
+                                     rgba->height, CVIS_MEMORY_HOST);
     for (int y = 0; y < grey.height; y++) {
         const uint8_t *pixel = cvis_row(rgba->planes[0], y);
         for (int x = 0; x < grey.width; x++, pixel += 4) {
@@ -101,7 +108,8 @@ static void test_guesses_have_no_confidence(const void *preset)
             const float after = disparity_at(&filled, 0, x, y);
             holes += isnan(before);
             g_assert_true(isnan(before) ? !isnan(after) : before == after);
-            g_assert_true(isnan(before) == !((const uint8_t *)cvis_row(confidence.planes[0], y))[x]);
+            g_assert_true(isnan(before) ==
+                          !((const uint8_t *)cvis_row(confidence.planes[0], y))[x]);
         }
     }
     g_assert_cmpint(holes, >, 500);

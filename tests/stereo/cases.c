@@ -1,4 +1,5 @@
-/* Faults that people meet in other matchers, for every preset. The GPU does them where there is one. */
+/* Faults that people meet in other matchers, for every preset. The GPU does them where there is
+ * one. */
 #include <math.h>
 
 #include "core/image.h"
@@ -31,7 +32,8 @@ static Tally tally(const Scene *scene, const CvisStereoParams *params)
     for (int y = 8; y < disparity.height - 8; y++) {
         for (int x = 8; x < disparity.width - 8; x++) {
             const float found = disparity_at(&disparity, params->min_disparity, x, y);
-            const float error = fabsf(found - ((const float *)cvis_row(scene->truth.planes[0], y))[x]);
+            const float error =
+                fabsf(found - ((const float *)cvis_row(scene->truth.planes[0], y))[x]);
             if (!((const uint8_t *)cvis_row(scene->visible.planes[0], y))[x])
                 continue;
             visible++;
@@ -43,7 +45,8 @@ static Tally tally(const Scene *scene, const CvisStereoParams *params)
             sums.near_whole += fabsf(found - roundf(found)) < 0.06F;
         }
     }
-    return (Tally){sums.valid / visible, sums.mean_error / sums.valid, sums.within_quarter / sums.valid, sums.near_whole / sums.valid};
+    return (Tally){sums.valid / visible, sums.mean_error / sums.valid,
+                   sums.within_quarter / sums.valid, sums.near_whole / sums.valid};
 }
 
 static void assert_finds_wall(int width, float disparity, const CvisStereoParams *params)
@@ -75,7 +78,8 @@ static void test_ranges(const void *preset)
         /* Just past the range, a rounded-up one would find it. */
         const Surface beyond = wall((float)last + 3, 60);
         g_auto(Scene) scene = scene_draw(200 + last, 60, &beyond, 1, 1);
-        g_auto(CvisImage) disparity = match_pair(&params, &scene.left, &scene.right, fastest_memory());
+        g_auto(CvisImage) disparity =
+            match_pair(&params, &scene.left, &scene.right, fastest_memory());
         for (int y = 0; y < disparity.height; y++)
             for (int x = 0; x < disparity.width; x++)
                 g_assert_false(disparity_at(&disparity, 0, x, y) > (float)last + 0.5F);
@@ -159,8 +163,19 @@ static void test_blank(const void *preset)
     const float noises[] = {0, 0.3F, 1, 2, 6};
     const Surface surfaces[] = {
         wall(0, 0),
-        {.y = 160, .width = 500, .height = 100, .disparity = 40, .colour = {120, 120, 120}, .contrast = 60},
-        {.x = 190, .y = 40, .width = 20, .height = 200, .disparity = 40, .colour = {90, 90, 90}, .contrast = 60},
+        {.y = 160,
+         .width = 500,
+         .height = 100,
+         .disparity = 40,
+         .colour = {120, 120, 120},
+         .contrast = 60},
+        {.x = 190,
+         .y = 40,
+         .width = 20,
+         .height = 200,
+         .disparity = 40,
+         .colour = {90, 90, 90},
+         .contrast = 60},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(noises); index++) {
         g_auto(Scene) sky = scene_draw(400, 240, surfaces, 1, noises[index]);
@@ -168,7 +183,8 @@ static void test_blank(const void *preset)
         g_assert_cmpfloat(valid_share(&nothing, 0, 0, 400, 240), <, 0.02);
 
         g_auto(Scene) scene = scene_draw(400, 240, surfaces, G_N_ELEMENTS(surfaces), noises[index]);
-        g_auto(CvisImage) disparity = match_pair(&params, &scene.left, &scene.right, fastest_memory());
+        g_auto(CvisImage) disparity =
+            match_pair(&params, &scene.left, &scene.right, fastest_memory());
         g_assert_cmpfloat(valid_share(&disparity, 50, 165, 400, 240), >, 0.95);
         g_assert_cmpfloat(valid_share(&disparity, 0, 0, 180, 150), <, 0.03);
         g_assert_cmpfloat(valid_share(&disparity, 220, 0, 400, 150), <, 0.03);
@@ -248,7 +264,8 @@ static void test_rows_out(const void *preset)
     g_auto(Scene) scene = scene_room(400, 240, 48);
     g_auto(CvisImage) dropped = image_copy_to(&scene.right, CVIS_MEMORY_HOST);
     for (int y = 2; y < dropped.height; y++)
-        memcpy(cvis_row(dropped.planes[0], y), cvis_row(scene.right.planes[0], y - 2), 4 * (size_t)dropped.width);
+        memcpy(cvis_row(dropped.planes[0], y), cvis_row(scene.right.planes[0], y - 2),
+               4 * (size_t)dropped.width);
     const double level = score_of(&scene, &scene.right, &params).bad;
     g_assert_cmpfloat(score_of(&scene, &dropped, &params).bad, <, level + 1.5);
     params.align_eyes = 0;
@@ -262,13 +279,20 @@ int main(int argc, char **argv)
         const char *name;
         GTestDataFunc run;
     } tests[] = {
-        {"shifts", test_shifts}, {"ranges", test_ranges}, {"subpixel", test_subpixel},
-        {"every-pixel-written", test_every_pixel_written}, {"extreme-penalties", test_extreme_penalties},
-        {"blank", test_blank}, {"thin-pole", test_thin_pole}, {"exposure", test_exposure}, {"rows-out", test_rows_out},
+        {"shifts", test_shifts},
+        {"ranges", test_ranges},
+        {"subpixel", test_subpixel},
+        {"every-pixel-written", test_every_pixel_written},
+        {"extreme-penalties", test_extreme_penalties},
+        {"blank", test_blank},
+        {"thin-pole", test_thin_pole},
+        {"exposure", test_exposure},
+        {"rows-out", test_rows_out},
     };
     for (int preset = CVIS_STEREO_FAST; preset <= CVIS_STEREO_QUALITY; preset++) {
         for (size_t index = 0; index < G_N_ELEMENTS(tests); index++) {
-            g_autofree char *path = g_strdup_printf("/stereo/%s/%s", preset_names[preset], tests[index].name);
+            g_autofree char *path =
+                g_strdup_printf("/stereo/%s/%s", preset_names[preset], tests[index].name);
             g_test_add_data_func(path, GINT_TO_POINTER(preset), tests[index].run);
         }
     }

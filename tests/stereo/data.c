@@ -25,7 +25,8 @@ static void test_preset(const void *pointer)
 static void test_middlebury_table(void)
 {
     if (!skip_without_data())
-        g_assert_cmpfloat(data_sets_middlebury_table(data, ad_census_params(), fastest_memory()).mean, <, 5);
+        g_assert_cmpfloat(
+            data_sets_middlebury_table(data, ad_census_params(), fastest_memory()).mean, <, 5);
 }
 
 int main(int argc, char **argv)

@@ -91,7 +91,8 @@ static CvisStereoParams random_params(GRand *random, int round)
     for (const StereoSetting *setting = stereo_settings; setting->name; setting++) {
         const int span = MIN(setting->high - setting->low, 1500);
         if (up_to(random, 1))
-            *stereo_setting(&params, setting) = setting->low + up_to(random, span > 12 && up_to(random, 3) ? span / 8 : span);
+            *stereo_setting(&params, setting) =
+                setting->low + up_to(random, span > 12 && up_to(random, 3) ? span / 8 : span);
     }
     return params;
 }

@@ -76,18 +76,22 @@ DataScores data_sets_score(const DataSets *data, CvisStereoParams params, CvisMe
     DataScores scores = {0};
     for (guint index = 0; index < data->scenes->len; index++) {
         const DataScene *entry = &g_array_index(data->scenes, DataScene, index);
-        const BadRule rule = g_str_has_prefix(entry->name, "kitti") ? BAD_OVER_3_PX_AND_5_PERCENT : BAD_OVER_1_PX;
+        const BadRule rule =
+            g_str_has_prefix(entry->name, "kitti") ? BAD_OVER_3_PX_AND_5_PERCENT : BAD_OVER_1_PX;
         g_auto(CvisImage) disparity = match_scene(&entry->scene, params, memory);
-        const Score score = score_disparity(&disparity, &entry->scene.truth, &entry->scene.visible, rule);
+        const Score score =
+            score_disparity(&disparity, &entry->scene.truth, &entry->scene.visible, rule);
         add_share(&scores.sets[entry->set], score, counts[entry->set]);
         add_share(&scores.mean, score, counts[entry->set] * data->set_count);
     }
     return scores;
 }
 
-const char *const middlebury_scenes[] = {"middv2-tsukuba", "middv2-venus", "middv2-teddy", "middv2-cones"};
+const char *const middlebury_scenes[] = {"middv2-tsukuba", "middv2-venus", "middv2-teddy",
+                                         "middv2-cones"};
 
-MiddleburyTable data_sets_middlebury_table(const DataSets *data, CvisStereoParams params, CvisMemory memory)
+MiddleburyTable data_sets_middlebury_table(const DataSets *data, CvisStereoParams params,
+                                           CvisMemory memory)
 {
     const char *const masks[MIDDLEBURY_MASKS] = {"nonocc.png", "all.png", "disc.png"};
     MiddleburyTable table = {0};
@@ -101,7 +105,8 @@ MiddleburyTable data_sets_middlebury_table(const DataSets *data, CvisStereoParam
         for (int mask = 0; mask < MIDDLEBURY_MASKS; mask++) {
             g_autofree char *path = g_build_filename(entry->folder, masks[mask], NULL);
             g_auto(CvisImage) scored = image_read_png(path, CVIS_FORMAT_GRAY8);
-            table.bad[scene][mask] = score_disparity(&disparity, &entry->scene.truth, &scored, BAD_OVER_1_PX).bad;
+            table.bad[scene][mask] =
+                score_disparity(&disparity, &entry->scene.truth, &scored, BAD_OVER_1_PX).bad;
             table.mean += table.bad[scene][mask] / (MIDDLEBURY_SCENES * MIDDLEBURY_MASKS);
         }
     }

@@ -40,7 +40,8 @@ typedef struct {
     double mean;
 } MiddleburyTable;
 
-MiddleburyTable data_sets_middlebury_table(const DataSets *data, CvisStereoParams params, CvisMemory memory);
+MiddleburyTable data_sets_middlebury_table(const DataSets *data, CvisStereoParams params,
+                                           CvisMemory memory);
 
 /* The setting that docs/presets.md gives for that table. */
 CvisStereoParams ad_census_params(void);

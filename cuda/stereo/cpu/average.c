@@ -4,7 +4,8 @@
 #include "stereo/cpu/workspace.h"
 #include "stereo/stages.h"
 
-CVIS_VECTORIZED void stereo_average_line(const StereoJob *job, StereoAveraging how, int mean_bits, StereoLine line)
+CVIS_VECTORIZED void stereo_average_line(const StereoJob *job, StereoAveraging how, int mean_bits,
+                                         StereoLine line)
 {
     const ptrdiff_t depth = job->depth;
     uint32_t *sums = stereo_thread_workspace(job); /* of the pixels before each position */

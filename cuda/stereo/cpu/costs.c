@@ -24,7 +24,8 @@ CVIS_VECTORIZED static void compute_row(const StereoJob *job, int y)
         const int first = width - 1 - x;
 #pragma omp simd
         for (int d = 0; d < depth; d++)
-            wide_costs[d] = stereo_cost(&params, left, mask, (StereoFeatures){census[first + d], levels[first + d]});
+            wide_costs[d] = stereo_cost(&params, left, mask,
+                                        (StereoFeatures){census[first + d], levels[first + d]});
 #pragma omp simd simdlen(16)
         for (int d = 0; d < depth; d++)
             costs[d] = (uint8_t)wide_costs[d];
@@ -35,7 +36,8 @@ static void finish_column(const StereoJob *job, int x)
 {
     const StereoLine line = stereo_line(job, STEREO_COLUMNS, x);
     if (stereo_short_arm(&job->params))
-        stereo_average_line(job, (StereoAveraging){.axis = STEREO_COLUMNS}, STEREO_SHORT_MEAN, line);
+        stereo_average_line(job, (StereoAveraging){.axis = STEREO_COLUMNS}, STEREO_SHORT_MEAN,
+                            line);
     if (stereo_match_in_view(job, x, 0) && stereo_match_in_view(job, x, job->depth - 1))
         return;
     const uint8_t outside = (uint8_t)stereo_outside_cost(&job->params);

@@ -8,11 +8,11 @@ CVIS_INLINE void run_along(PixelFunction *function, const StereoJob *job, int wi
         function(job, x, y);
 }
 
-#define RUN_FOUR(first, second, third, fourth, ...)                                                       \
+#define RUN_FOUR(first, second, third, fourth, ...)                                                \
     run_along(first, &job, width, y);                                                              \
     run_along(second, &job, width, y);                                                             \
     run_along(third, &job, width, y);                                                              \
-    run_along(fourth, &job, width, y); \
+    run_along(fourth, &job, width, y);                                                             \
     break
 #define RUN(...) RUN_FOUR(__VA_ARGS__, NULL, NULL, NULL, NULL)
 

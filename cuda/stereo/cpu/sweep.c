@@ -49,7 +49,8 @@ CVIS_INLINE Walk start_walk(const StereoJob *job, StereoLine line)
 }
 
 /* The penalties between a position and the one before it. Also sets their factors. */
-CVIS_INLINE StereoPenalties cross(const StereoJob *job, StereoAxis axis, const Walk *walk, int line, int position)
+CVIS_INLINE StereoPenalties cross(const StereoJob *job, StereoAxis axis, const Walk *walk, int line,
+                                  int position)
 {
     const int x = axis == STEREO_ROWS ? position : line;
     const int y = axis == STEREO_ROWS ? line : position;
@@ -62,8 +63,8 @@ CVIS_INLINE StereoPenalties cross(const StereoJob *job, StereoAxis axis, const W
 }
 
 /* Returns the least cost of the new `path`. */
-CVIS_INLINE int16_t step(const Walk *walk, const int16_t *previous, int16_t least, StereoPenalties penalties,
-                         const int16_t *costs, int16_t *path)
+CVIS_INLINE int16_t step(const Walk *walk, const int16_t *previous, int16_t least,
+                         StereoPenalties penalties, const int16_t *costs, int16_t *path)
 {
     const int16_t *factors = walk->factors;
     int16_t next_least = INT16_MAX;
@@ -72,7 +73,8 @@ CVIS_INLINE int16_t step(const Walk *walk, const int16_t *previous, int16_t leas
         const int16_t risen = (int16_t)(previous[d - 1] + factors[d] * penalties.rise);
         const int16_t fallen = (int16_t)(previous[d + 1] + factors[d] * penalties.fall);
         const int16_t jumped = (int16_t)(least + factors[d] * penalties.jump);
-        path[d] = (int16_t)(costs[d] + lesser(lesser(previous[d], jumped), lesser(risen, fallen)) - least);
+        path[d] = (int16_t)(costs[d] + lesser(lesser(previous[d], jumped), lesser(risen, fallen)) -
+                            least);
         next_least = lesser(next_least, path[d]);
     }
     return next_least;
@@ -146,7 +148,9 @@ CVIS_VECTORIZED static void walk_line(const StereoJob *job, StereoAxis axis, int
         if (position == line.length - 1)
             least = start_path(costs, path, walk.depth);
         else
-            least = step(&walk, previous, least, stereo_reversed(cross(job, axis, &walk, index, position + 1)), costs, path);
+            least =
+                step(&walk, previous, least,
+                     stereo_reversed(cross(job, axis, &walk, index, position + 1)), costs, path);
         finish_pixel(job, axis, line, &walk, position, path);
     }
 }

@@ -1,5 +1,6 @@
 /* Finding the vertical error. A block has a probe, and a thread a column of the right eye with all
- * its drops, compared four pixels an instruction. One warp then fits the plane. Bound by latency. */
+ * its drops, compared four pixels an instruction. One warp then fits the plane. Bound by latency.
+ */
 #include "stereo/gpu/launch.cuh"
 
 namespace
@@ -26,13 +27,15 @@ struct PatchRow {
     }
 };
 
-__device__ __forceinline__ uint32_t best_in_column(const StereoJob &job, StereoPatch patch, const PatchRow *left, int column)
+__device__ __forceinline__ uint32_t best_in_column(const StereoJob &job, StereoPatch patch,
+                                                   const PatchRow *left, int column)
 {
     constexpr int ROWS = STEREO_PATCH_HEIGHT + 2 * STEREO_MOST_DROP;
     PatchRow right[ROWS];
 #pragma unroll
     for (int row = 0; row < ROWS; row++)
-        right[row] = PatchRow(stereo_candidate_patch(&job, patch, column, 0) + stereo_index(&job, 0, row - STEREO_MOST_DROP));
+        right[row] = PatchRow(stereo_candidate_patch(&job, patch, column, 0) +
+                              stereo_index(&job, 0, row - STEREO_MOST_DROP));
 
     uint32_t best = STEREO_NO_CANDIDATE;
 #pragma unroll
@@ -123,6 +126,7 @@ __global__ void fit_probes(STEREO_JOB job)
 
 CvisStatus stereo_find_alignment_cuda(const StereoJob *job, CvisStream stream)
 {
-    CVIS_TRY(launch_overlapped<seek_patches>({dim3(STEREO_PROBES), dim3(PROBE_THREADS)}, stream, *job));
+    CVIS_TRY(
+        launch_overlapped<seek_patches>({dim3(STEREO_PROBES), dim3(PROBE_THREADS)}, stream, *job));
     return launch_overlapped<fit_probes>({dim3(1), dim3(WARP)}, stream, *job);
 }

@@ -1,5 +1,6 @@
-/* Half of an aggregation pass, in place. A warp walks a line, four disparities a lane, with the next
- * batch's costs on their way into registers. Bound by latency, as long rings allow few warps. */
+/* Half of an aggregation pass, in place. A warp walks a line, four disparities a lane, with the
+ * next batch's costs on their way into registers. Bound by latency, as long rings allow few warps.
+ */
 #include "stereo/gpu/launch.cuh"
 #include "stereo/gpu/ring.cuh"
 
@@ -8,7 +9,8 @@ namespace
 
 constexpr int BATCH = 16;
 
-/* What one lane works out, for all, of one step: the cost that goes in, and the mean that comes out. */
+/* What one lane works out, for all, of one step: the cost that goes in, and the mean that comes
+ * out. */
 struct alignas(16) Step {
     Window window;
     uint32_t reciprocal, weight;
@@ -21,13 +23,15 @@ struct Batch {
 };
 
 /* Positions off the line may be anything, since no window holds them. */
-__device__ __forceinline__ Batch load_batch(const StereoJob &job, StereoAveraging how, const StereoLine &line, int first, int lag)
+__device__ __forceinline__ Batch load_batch(const StereoJob &job, StereoAveraging how,
+                                            const StereoLine &line, int first, int lag)
 {
     const auto inside = [&](int position) { return cvis_clamp(position, 0, line.length - 1); };
     Batch batch;
 #pragma unroll
     for (int step = 0; step < BATCH; step++)
-        batch.costs[step] = *reinterpret_cast<const uint32_t *>(costs_along(line.costs, inside(first + step), line.cost_step));
+        batch.costs[step] = *reinterpret_cast<const uint32_t *>(
+            costs_along(line.costs, inside(first + step), line.cost_step));
     const int own = first + int(threadIdx.x) % BATCH;
     const int behind = line.first + inside(own - lag) * line.step;
     batch.arms = job.arms[how.axis][behind];
@@ -39,11 +43,13 @@ __device__ __forceinline__ Batch load_batch(const StereoJob &job, StereoAveragin
 __device__ __forceinline__ uint32_t means_of(uint4 low, uint4 high, uint32_t reciprocal)
 {
     const auto mean = [&](uint32_t sum) { return stereo_mean(sum, reciprocal, STEREO_EXACT_MEAN); };
-    return mean(high.x - low.x) | mean(high.y - low.y) << 8 | mean(high.z - low.z) << 16 | mean(high.w - low.w) << 24;
+    return mean(high.x - low.x) | mean(high.y - low.y) << 8 | mean(high.z - low.z) << 16 |
+           mean(high.w - low.w) << 24;
 }
 
 /* Fewer `lanes` than a warp's have disparities where the ring would not fit. */
-__global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, StereoAveraging how, Ring ring, int lanes)
+__global__ void __launch_bounds__(WARP)
+    average_kernel(STEREO_JOB job, StereoAveraging how, Ring ring, int lanes)
 {
     extern __shared__ uint4 ring_words[];
     __shared__ Step steps[BATCH];
@@ -58,30 +64,38 @@ __global__ void __launch_bounds__(WARP) average_kernel(STEREO_JOB job, StereoAve
     uint4 sums = {};
 
     Batch ahead = load_batch(job, how, line, -1, ring.lag);
-    for (int first = -1, slot = 0; first - ring.lag < line.length; first += BATCH, slot = ring.after(slot, BATCH)) {
+    for (int first = -1, slot = 0; first - ring.lag < line.length;
+         first += BATCH, slot = ring.after(slot, BATCH)) {
         const Batch batch = ahead;
         ahead = load_batch(job, how, line, first + BATCH, ring.lag);
         __syncwarp();
         if (lane < BATCH)
-            steps[lane] = {ring.window(ring.after(slot, lane), batch.arms, slot_bytes), stereo_reciprocal(batch.total_weight, STEREO_EXACT_MEAN), batch.weight};
+            steps[lane] = {ring.window(ring.after(slot, lane), batch.arms, slot_bytes),
+                           stereo_reciprocal(batch.total_weight, STEREO_EXACT_MEAN), batch.weight};
         __syncwarp();
         if (!active)
             continue;
 
 #pragma unroll
         for (int step = 0; step < BATCH; step++) {
-            const auto weighted = [&](int byte) { return (batch.costs[step] >> 8 * byte & 255) * steps[step].weight; };
-            sums = make_uint4(sums.x + weighted(0), sums.y + weighted(1), sums.z + weighted(2), sums.w + weighted(3));
+            const auto weighted = [&](int byte) {
+                return (batch.costs[step] >> 8 * byte & 255) * steps[step].weight;
+            };
+            sums = make_uint4(sums.x + weighted(0), sums.y + weighted(1), sums.z + weighted(2),
+                              sums.w + weighted(3));
             sums_at<uint4>(own_ring, ring.after(slot, step) * slot_bytes) = sums;
         }
         uint32_t means[BATCH];
 #pragma unroll
         for (int step = 0; step < BATCH; step++)
-            means[step] = means_of(sums_at<uint4>(own_ring, steps[step].window.low), sums_at<uint4>(own_ring, steps[step].window.high), steps[step].reciprocal);
+            means[step] =
+                means_of(sums_at<uint4>(own_ring, steps[step].window.low),
+                         sums_at<uint4>(own_ring, steps[step].window.high), steps[step].reciprocal);
 #pragma unroll
         for (int step = 0; step < BATCH; step++)
             if (unsigned(first - ring.lag + step) < unsigned(line.length))
-                *reinterpret_cast<uint32_t *>(costs_along(line.costs, first - ring.lag + step, line.cost_step)) = means[step];
+                *reinterpret_cast<uint32_t *>(
+                    costs_along(line.costs, first - ring.lag + step, line.cost_step)) = means[step];
     }
 }
 
@@ -94,6 +108,8 @@ CvisStatus stereo_average_cuda(const StereoJob *job, StereoAveraging how, CvisSt
     int lanes = WARP;
     while (sizeof(uint4) * ring.slots * lanes > MOST_RING_BYTES)
         lanes /= 2;
-    const LaunchShape shape = {dim3(cvis_div_up(job->depth, 4 * lanes), stereo_line_count(job, how.axis)), dim3(WARP), sizeof(uint4) * ring.slots * lanes};
+    const LaunchShape shape = {
+        dim3(cvis_div_up(job->depth, 4 * lanes), stereo_line_count(job, how.axis)), dim3(WARP),
+        sizeof(uint4) * ring.slots * lanes};
     return launch(average_kernel, shape, stream, *job, how, ring, lanes);
 }

@@ -32,7 +32,8 @@ struct Batch {
     [[nodiscard]] __device__ StereoFeatures right(int row, int entry) const
     {
         const auto pick = [&](const uint4 *two) {
-            const uint32_t eight[] = {two[0].x, two[0].y, two[0].z, two[0].w, two[1].x, two[1].y, two[1].z, two[1].w};
+            const uint32_t eight[] = {two[0].x, two[0].y, two[0].z, two[0].w,
+                                      two[1].x, two[1].y, two[1].z, two[1].w};
             return eight[4 + entry];
         };
         return {pick(census[row]), pick(levels[row])};
@@ -40,7 +41,8 @@ struct Batch {
 };
 
 /* Rows off the image may be anything, since no window holds them. */
-__device__ __forceinline__ Batch load_batch(const StereoJob &job, int x, int first, int lag, int disparity)
+__device__ __forceinline__ Batch load_batch(const StereoJob &job, int x, int first, int lag,
+                                            int disparity)
 {
     const auto row_at = [&](int y) { return cvis_clamp(y, 0, job.height - 1); };
     Batch batch;
@@ -49,22 +51,26 @@ __device__ __forceinline__ Batch load_batch(const StereoJob &job, int x, int fir
         const int index = stereo_right_index(&job, x - disparity - 4, row_at(first + row));
 #pragma unroll
         for (int half = 0; half < 2; half++) {
-            batch.census[row][half] = __ldg(reinterpret_cast<const uint4 *>(job.right_census + index) + half);
-            batch.levels[row][half] = __ldg(reinterpret_cast<const uint4 *>(job.right_levels + index) + half);
+            batch.census[row][half] =
+                __ldg(reinterpret_cast<const uint4 *>(job.right_census + index) + half);
+            batch.levels[row][half] =
+                __ldg(reinterpret_cast<const uint4 *>(job.right_levels + index) + half);
         }
     }
     const int column = x + int(threadIdx.x) % COLUMNS;
     const int y = first + int(threadIdx.x) / COLUMNS % ROWS;
     const int index = stereo_index(&job, column, row_at(y));
     batch.left = {{job.census[index], job.levels[index]}, job.census_masks[index]};
-    batch.arms = lag ? job.arms[STEREO_COLUMNS][stereo_index(&job, column, row_at(y - ROWS - lag))] : StereoArms{};
+    batch.arms = lag ? job.arms[STEREO_COLUMNS][stereo_index(&job, column, row_at(y - ROWS - lag))]
+                     : StereoArms{};
     return batch;
 }
 
 __device__ __forceinline__ uint32_t means_of(uint2 low, uint2 high, uint32_t reciprocal)
 {
     constexpr uint32_t HALF = BOTH_HALVES << (STEREO_SHORT_MEAN - 1);
-    return join_high_bytes((high.x - low.x) * reciprocal + HALF, (high.y - low.y) * reciprocal + HALF);
+    return join_high_bytes((high.x - low.x) * reciprocal + HALF,
+                           (high.y - low.y) * reciprocal + HALF);
 }
 
 /* 255 in the byte of each disparity whose match is in view. */
@@ -98,15 +104,17 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
     for (int column = 0; column < COLUMNS; column++)
         in_view[column] = bytes_in_view(job, x + column, disparity);
 
-    /* A round adds one batch's costs and takes the means that the round before made possible: the two
-     * do not wait for each other. Whole batches of means start at `start`. */
+    /* A round adds one batch's costs and takes the means that the round before made possible: the
+     * two do not wait for each other. Whole batches of means start at `start`. */
     int first = start + ring.lag - cvis_div_up(ring.lag + 1 + min(start, ring.lag), ROWS) * ROWS;
     Batch batch = load_batch(job, x, first, ring.lag, disparity);
-    for (int slot = 0; first - ROWS - ring.lag < stop; first += ROWS, slot = ring.after(slot, ROWS)) {
+    for (int slot = 0; first - ROWS - ring.lag < stop;
+         first += ROWS, slot = ring.after(slot, ROWS)) {
         const Batch ahead = load_batch(job, x, first + ROWS, ring.lag, disparity);
         const int own_row = lane / COLUMNS % ROWS;
-        const Mean own = {ring.window(ring.after(slot, ring.slots - ROWS + own_row), batch.arms, SLOT_BYTES),
-                          stereo_reciprocal(stereo_span(batch.arms), STEREO_SHORT_MEAN)};
+        const Mean own = {
+            ring.window(ring.after(slot, ring.slots - ROWS + own_row), batch.arms, SLOT_BYTES),
+            stereo_reciprocal(stereo_span(batch.arms), STEREO_SHORT_MEAN)};
         __syncwarp();
         if (lane < ROWS * COLUMNS) {
             lefts[own_row][lane % COLUMNS] = batch.left;
@@ -123,20 +131,27 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
 #pragma unroll
             for (int column = 0; column < COLUMNS; column++, target += job.depth) {
                 const LeftPixel left = lefts[row][column];
-                const auto cost = [&](int d) { return stereo_cost(&job.params, left.features, left.mask, batch.right(row, column - d)); };
+                const auto cost = [&](int d) {
+                    return stereo_cost(&job.params, left.features, left.mask,
+                                       batch.right(row, column - d));
+                };
                 sums[column].x += cost(0) + (cost(2) << 16);
                 sums[column].y += cost(1) + (cost(3) << 16);
                 new_sums[row][column] = sums[column];
 
                 const Mean mean = means[row][column];
-                const uint32_t word = means_of(sums_at<uint2>(own_ring + column * WARP, mean.window.low),
-                                               sums_at<uint2>(own_ring + column * WARP, mean.window.high), mean.reciprocal);
-                store_if(column < stored, target, (word & in_view[column]) | (outside & ~in_view[column]));
+                const uint32_t word = means_of(
+                    sums_at<uint2>(own_ring + column * WARP, mean.window.low),
+                    sums_at<uint2>(own_ring + column * WARP, mean.window.high), mean.reciprocal);
+                store_if(column < stored, target,
+                         (word & in_view[column]) | (outside & ~in_view[column]));
             }
         }
 #pragma unroll
         for (int pixel = 0; pixel < ROWS * COLUMNS; pixel++)
-            sums_at<uint2>(own_ring + pixel % COLUMNS * WARP, ring.after(slot, pixel / COLUMNS) * SLOT_BYTES) = new_sums[pixel / COLUMNS][pixel % COLUMNS];
+            sums_at<uint2>(own_ring + pixel % COLUMNS * WARP,
+                           ring.after(slot, pixel / COLUMNS) * SLOT_BYTES) =
+                new_sums[pixel / COLUMNS][pixel % COLUMNS];
         batch = ahead;
     }
 }
@@ -148,12 +163,17 @@ CvisStatus choose_stretch(const StereoJob &job, Ring ring, int warps_a_stretch, 
     int processors = 0;
     int warps_each = 0;
     CVIS_TRY(cvis_cuda_status(cudaGetDevice(&device), "find the GPU"));
-    CVIS_TRY(cvis_cuda_status(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device), "measure the GPU"));
-    CVIS_TRY(cvis_cuda_status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps_each, costs_kernel, WARP, size_t(ring.slots) * SLOT_BYTES), "measure the GPU"));
+    CVIS_TRY(cvis_cuda_status(
+        cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device),
+        "measure the GPU"));
+    CVIS_TRY(cvis_cuda_status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                                  &warps_each, costs_kernel, WARP, size_t(ring.slots) * SLOT_BYTES),
+                              "measure the GPU"));
     int least_time = INT32_MAX;
     for (int count = 1; count <= 16; count++) {
         const int rows = int(cvis_round_up(cvis_div_up(job.height, count), ROWS));
-        const int time = cvis_div_up(count * warps_a_stretch, processors * warps_each) * (rows + 2 * ring.lag + 3 * ROWS);
+        const int time = cvis_div_up(count * warps_a_stretch, processors * warps_each) *
+                         (rows + 2 * ring.lag + 3 * ROWS);
         if (time < least_time) {
             least_time = time;
             *stretch = rows;
@@ -171,6 +191,7 @@ CvisStatus stereo_costs_cuda(const StereoJob *job, CvisStream stream)
     const int slices = cvis_div_up(job->depth, 4 * WARP);
     int stretch = job->height;
     CVIS_TRY(choose_stretch(*job, ring, groups * slices, &stretch));
-    const LaunchShape shape = {dim3(groups, slices, cvis_div_up(job->height, stretch)), dim3(WARP), size_t(ring.slots) * SLOT_BYTES};
+    const LaunchShape shape = {dim3(groups, slices, cvis_div_up(job->height, stretch)), dim3(WARP),
+                               size_t(ring.slots) * SLOT_BYTES};
     return launch(costs_kernel, shape, stream, *job, ring, stretch);
 }

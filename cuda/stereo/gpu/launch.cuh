@@ -1,5 +1,6 @@
-/* A match is a chain of kernels, and the short ones are launched while the one before ends. Those on
- * the volume are not: their few long blocks would crowd onto the multiprocessors that are free first. */
+/* A match is a chain of kernels, and the short ones are launched while the one before ends. Those
+ * on the volume are not: their few long blocks would crowd onto the multiprocessors that are free
+ * first. */
 #pragma once
 
 #include "core/overlap.cuh"
@@ -39,7 +40,9 @@ __device__ __forceinline__ void prefetch_into_l2(const void *address)
 __device__ __forceinline__ void store_if(bool wanted, uint8_t *target, uint32_t word)
 {
 #ifdef __CUDA_ARCH__
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global.b32 [%1], %2; }" ::"r"(int(wanted)), "l"(target), "r"(word));
+    asm volatile(
+        "{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global.b32 [%1], %2; }" ::"r"(int(wanted)),
+        "l"(target), "r"(word));
 #else
     if (wanted)
         *reinterpret_cast<uint32_t *>(target) = word;

@@ -8,12 +8,28 @@ constexpr int WARP = 32;
 constexpr uint32_t ALL_LANES = 0xffffffffU;
 constexpr uint32_t BOTH_HALVES = 0x10001U;
 
+/* __byte_perm() would spend an instruction on masking a selector that is no constant. */
+__device__ __forceinline__ uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector)
+{
+#ifdef __CUDA_ARCH__
+    uint32_t bytes;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(low), "r"(high), "r"(selector));
+    return bytes;
+#else
+    return __byte_perm(low, high, selector);
+#endif
+}
+
 __device__ __forceinline__ uint32_t pair_min(uint32_t a, uint32_t b)
 {
 #if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 900
     uint32_t least;
     asm("min.f16x2 %0, %1, %2;" : "=r"(least) : "r"(a), "r"(b));
     return least;
+#elif __CUDA_ARCH__ >= 750 && __CUDA_ARCH__ < 800
+    /* These selectors spread the top bit of each half over it. */
+    const uint32_t b_is_least = permute_bytes(a + 0x80008000U - b, 0, 0xbb99);
+    return (b & b_is_least) | (a & ~b_is_least);
 #else
     return __vminu2(a, b);
 #endif
@@ -25,18 +41,6 @@ __device__ __forceinline__ uint32_t pair_min(uint32_t a, uint32_t b, uint32_t c)
     return __vimin3_u16x2(a, b, c);
 #else
     return pair_min(pair_min(a, b), c);
-#endif
-}
-
-/* __byte_perm() would spend an instruction on masking a selector that is no constant. */
-__device__ __forceinline__ uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector)
-{
-#ifdef __CUDA_ARCH__
-    uint32_t bytes;
-    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(low), "r"(high), "r"(selector));
-    return bytes;
-#else
-    return __byte_perm(low, high, selector);
 #endif
 }
 

@@ -35,7 +35,8 @@ class PathLane
     using Piece = typename Bytes::Piece;
 
     /* Byte selectors do the work of branches, at the ends of the range and of the warp. The warp's
-     * first and last disparity take their one neighbour twice, the second time at a higher price. */
+     * first and last disparity take their one neighbour twice, the second time at a higher price.
+     */
     uint2 splitters[WORDS];
     uint32_t from_lower_lane, from_higher_lane, lower_surcharge, higher_surcharge;
     int pieces_in_volume;
@@ -45,8 +46,8 @@ class PathLane
 
     __device__ PathLane(const StereoJob &job, int lane)
         : from_lower_lane(lane == 0 ? 0x5454 : 0x5432),
-          from_higher_lane(lane == WARP - 1 ? 0x3232 : 0x5432),
- lower_surcharge(lane == 0 ? 4 : 0), higher_surcharge(lane == WARP - 1 ? 4 << 16 : 0),
+          from_higher_lane(lane == WARP - 1 ? 0x3232 : 0x5432), lower_surcharge(lane == 0 ? 4 : 0),
+          higher_surcharge(lane == WARP - 1 ? 4 << 16 : 0),
           pieces_in_volume((job.depth - lane * DISPARITIES) / int(sizeof(Piece)))
     {
 #pragma unroll
@@ -81,9 +82,12 @@ class PathLane
         return costs;
     }
 
-    /* `factors` multiply the penalties. The minimum and the two shuffles do not wait for each other. */
-    [[nodiscard]] __device__ LaneCosts<WORDS> step(const LaneCosts<WORDS> &path, StereoPenalties penalties,
-                                                   const LaneCosts<WORDS> &factors, const LaneCosts<WORDS> &costs) const
+    /* `factors` multiply the penalties. The minimum and the two shuffles do not wait for each
+     * other. */
+    [[nodiscard]] __device__ LaneCosts<WORDS> step(const LaneCosts<WORDS> &path,
+                                                   StereoPenalties penalties,
+                                                   const LaneCosts<WORDS> &factors,
+                                                   const LaneCosts<WORDS> &costs) const
     {
         const uint2 *old = path.words;
         uint32_t least = pair_min(old[0].x, old[0].y);
@@ -106,10 +110,13 @@ class PathLane
             const uint2 factor = factors.words[word];
             const uint32_t below_factor = factor.x + (word == 0 ? lower_surcharge : 0);
             const uint32_t above_factor = factor.y + (word == WORDS - 1 ? higher_surcharge : 0);
-            const uint32_t even = pair_min(own.x, below + below_factor * penalties.rise, own.y + factor.x * penalties.fall);
-            const uint32_t odd = pair_min(own.y, own.x + factor.y * penalties.rise, above + above_factor * penalties.fall);
-            next.words[word] = make_uint2(costs.words[word].x + pair_min(even, least + factor.x * penalties.jump) - least,
-                                          costs.words[word].y + pair_min(odd, least + factor.y * penalties.jump) - least);
+            const uint32_t even = pair_min(own.x, below + below_factor * penalties.rise,
+                                           own.y + factor.x * penalties.fall);
+            const uint32_t odd = pair_min(own.y, own.x + factor.y * penalties.rise,
+                                          above + above_factor * penalties.fall);
+            next.words[word] = make_uint2(
+                costs.words[word].x + pair_min(even, least + factor.x * penalties.jump) - least,
+                costs.words[word].y + pair_min(odd, least + factor.y * penalties.jump) - least);
         }
         return next;
     }

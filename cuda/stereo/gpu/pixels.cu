@@ -44,7 +44,8 @@ CvisStatus run(const StereoJob &job, int width, int height, CvisStream stream)
         const int rows = cvis_clamp(width * height / PIXELS_TO_FILL_A_GPU, 1, 4);
         const dim3 block(WARP, 8);
         return launch_overlapped<pixel_kernel<FUNCTIONS...>>(
-            {grid_covering(width, cvis_div_up(height, rows), block), block}, stream, job, width, height, rows);
+            {grid_covering(width, cvis_div_up(height, rows), block), block}, stream, job, width,
+            height, rows);
     } else {
         return launch_overlapped<row_kernel<FUNCTIONS...>>({dim3(height), dim3(ROW_THREADS)},
                                                            stream, job, width);

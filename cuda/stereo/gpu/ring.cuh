@@ -26,7 +26,8 @@ struct Ring {
     /* For the mean that comes out as the sums of `slot` go in. */
     [[nodiscard]] __device__ Window window(int slot, StereoArms arms, int slot_bytes) const
     {
-        return {after(slot, slots - lag - arms.before - 1) * slot_bytes, after(slot, slots - lag + arms.after) * slot_bytes};
+        return {after(slot, slots - lag - arms.before - 1) * slot_bytes,
+                after(slot, slots - lag + arms.after) * slot_bytes};
     }
 };
 

@@ -16,14 +16,16 @@ __global__ void runs_kernel(STEREO_JOB job)
     uint32_t bits[WARP_ROWS];
 #pragma unroll
     for (int row = 0; row < WARP_ROWS; row++) {
-        const uint32_t found = stereo_run_bits(&job, min(at.x, job.width - 1), min(top + row, job.height - 1));
+        const uint32_t found =
+            stereo_run_bits(&job, min(at.x, job.width - 1), min(top + row, job.height - 1));
         bits[row] = at.x < job.width && top + row < job.height ? found : 0;
     }
 
     StereoRun column = {};
 #pragma unroll
     for (int row = 0; row < WARP_ROWS; row++) {
-        const StereoRun run = {__ballot_sync(ALL_LANES, bits[row] & 1), __ballot_sync(ALL_LANES, bits[row] & 4)};
+        const StereoRun run = {__ballot_sync(ALL_LANES, bits[row] & 1),
+                               __ballot_sync(ALL_LANES, bits[row] & 4)};
         if (threadIdx.x == 0 && top + row < job.height)
             job.runs[STEREO_ROWS][stereo_run_index(&job, STEREO_ROWS, top + row, at.x)] = run;
         column.links |= (bits[row] >> 1 & 1) << row;
@@ -31,7 +33,8 @@ __global__ void runs_kernel(STEREO_JOB job)
     }
     if (at.x >= job.width)
         return;
-    StereoRun *target = &job.runs[STEREO_COLUMNS][stereo_run_index(&job, STEREO_COLUMNS, at.x, top)];
+    StereoRun *target =
+        &job.runs[STEREO_COLUMNS][stereo_run_index(&job, STEREO_COLUMNS, at.x, top)];
     reinterpret_cast<uint8_t *>(&target->links)[threadIdx.y] = uint8_t(column.links);
     reinterpret_cast<uint8_t *>(&target->evidence)[threadIdx.y] = uint8_t(column.evidence);
 }
@@ -40,6 +43,7 @@ __global__ void runs_kernel(STEREO_JOB job)
 
 CvisStatus stereo_find_runs_cuda(const StereoJob *job, CvisStream stream)
 {
-    const LaunchShape shape = {grid_covering(job->width, job->height, dim3(WARP, WARP)), dim3(WARP, WARP / WARP_ROWS)};
+    const LaunchShape shape = {grid_covering(job->width, job->height, dim3(WARP, WARP)),
+                               dim3(WARP, WARP / WARP_ROWS)};
     return launch_overlapped<runs_kernel>(shape, stream, *job);
 }

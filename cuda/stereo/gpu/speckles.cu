@@ -108,8 +108,7 @@ __global__ void join_tiles(STEREO_JOB job)
     const int other = own - (top ? job.pitch : 1);
     const bool own_settled = job.standings[own] == SETTLED;
     const bool other_settled = job.standings[other] == SETTLED;
-    if ((own_settled && other_settled) ||
-        !stereo_linked(job.filtered[own], job.filtered[other]))
+    if ((own_settled && other_settled) || !stereo_linked(job.filtered[own], job.filtered[other]))
         return;
     if (own_settled || other_settled)
         job.region_sizes[job.labels[own_settled ? other : own]] = TILE_PIXELS;
@@ -132,7 +131,8 @@ __device__ __forceinline__ void gather_size(const StereoJob *job, int x, int y)
 __device__ __forceinline__ void remove_speckle(const StereoJob *job, int x, int y)
 {
     const int index = stereo_index(job, x, y);
-    if (job->standings[index] != SETTLED && !stereo_keeps(job, job->region_sizes[find_root(job->labels, index)]))
+    if (job->standings[index] != SETTLED &&
+        !stereo_keeps(job, job->region_sizes[find_root(job->labels, index)]))
         job->filtered[index] = 0;
 }
 
@@ -144,7 +144,8 @@ __global__ void unsettled_kernel(STEREO_JOB job)
     const int2 at = thread_position();
     const int first = 4 * at.x;
     if (first >= job.width || at.y >= job.height ||
-        *reinterpret_cast<const uint32_t *>(job.standings + stereo_index(&job, first, at.y)) == SETTLED)
+        *reinterpret_cast<const uint32_t *>(job.standings + stereo_index(&job, first, at.y)) ==
+            SETTLED)
         return;
     for (int x = first; x < first + 4; x++)
         FUNCTION(&job, x, at.y);

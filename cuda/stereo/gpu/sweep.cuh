@@ -67,19 +67,22 @@ struct HalfLine {
     SharedPenalties *penalties;
 
     __device__ HalfLine(const StereoJob &whole_job, bool second, SharedPenalties *shared)
-        : job(whole_job), lane(int(threadIdx.x)), walker(job, lane), direction(second ? -1 : 1), penalties(shared)
+        : job(whole_job), lane(int(threadIdx.x)), walker(job, lane), direction(second ? -1 : 1),
+          penalties(shared)
     {
         const StereoLine line = stereo_line(&job, AXIS, int(blockIdx.x));
         origin = second ? line.length - 1 : 0;
         length = second ? line.length - line.length / 2 : line.length / 2;
         cost_step = direction * line.cost_step;
-        costs = line.costs + ptrdiff_t(origin) * line.cost_step + (walker.in_volume() ? lane * walker.DISPARITIES : 0);
+        costs = line.costs + ptrdiff_t(origin) * line.cost_step +
+                (walker.in_volume() ? lane * walker.DISPARITIES : 0);
     }
 
     [[nodiscard]] __device__ int2 pixel_at(int position) const
     {
         const int along = origin + direction * position;
-        return AXIS == STEREO_ROWS ? make_int2(along, int(blockIdx.x)) : make_int2(int(blockIdx.x), along);
+        return AXIS == STEREO_ROWS ? make_int2(along, int(blockIdx.x))
+                                   : make_int2(int(blockIdx.x), along);
     }
 
     /* An edge is stored with the later of its two pixels in the line. */
@@ -107,7 +110,8 @@ struct HalfLine {
     /* A lane asks for a line of the cache. */
     __device__ void prefetch(int first) const
     {
-        const int offset = min(lane / STEPS * 128, job.depth - 1) - (walker.in_volume() ? lane * walker.DISPARITIES : 0);
+        const int offset = min(lane / STEPS * 128, job.depth - 1) -
+                           (walker.in_volume() ? lane * walker.DISPARITIES : 0);
         prefetch_into_l2(costs_at(first + lane % STEPS) + offset);
     }
 
@@ -121,29 +125,35 @@ struct HalfLine {
 #pragma unroll
             for (int word = 0; word < WORDS; word++) {
                 const int disparity = min(lane * walker.DISPARITIES + 4 * word, job.depth - 4);
-                const uint32_t both_axes = job.right_edges[stereo_right_index(&job, edge.x - disparity, edge.y)];
+                const uint32_t both_axes =
+                    job.right_edges[stereo_right_index(&job, edge.x - disparity, edge.y)];
                 edges.bits[step] |= (both_axes >> 4 * AXIS & 15) << 4 * word;
             }
         }
-        const StereoPenalties own = first + lane > 0 ? stereo_penalties(&job.params, AXIS, chunk.edge) : StereoPenalties{};
+        const StereoPenalties own =
+            first + lane > 0 ? stereo_penalties(&job.params, AXIS, chunk.edge) : StereoPenalties{};
         __syncwarp();
         penalties[lane].outward_in = direction > 0 ? own : stereo_reversed(own);
         __syncwarp();
         return edges;
     }
 
-    /* Takes `path` on to a step of the chunk, from the one before or, if RETURNING, the one after. */
+    /* Takes `path` on to a step of the chunk, from the one before or, if RETURNING, the one after.
+     */
     template <bool RETURNING>
-    [[nodiscard]] __device__ Costs walk(const Costs &path, Chunk &chunk, const RightEdges &edges, int step) const
+    [[nodiscard]] __device__ Costs walk(const Costs &path, Chunk &chunk, const RightEdges &edges,
+                                        int step) const
     {
         Costs factors;
 #pragma unroll
         for (int word = 0; word < WORDS; word++) {
             const uint32_t spread = (edges.bits[step + RETURNING] >> 4 * word & 15) * 0x4001;
-            factors.words[word] = make_uint2(2 * BOTH_HALVES - (spread & BOTH_HALVES), 2 * BOTH_HALVES - (spread >> 1 & BOTH_HALVES));
+            factors.words[word] = make_uint2(2 * BOTH_HALVES - (spread & BOTH_HALVES),
+                                             2 * BOTH_HALVES - (spread >> 1 & BOTH_HALVES));
         }
         const SharedPenalties shared = penalties[step + RETURNING];
-        return walker.step(path, RETURNING ? stereo_reversed(shared.outward_in) : shared.outward_in, factors, walker.split(chunk.bytes[step]));
+        return walker.step(path, RETURNING ? stereo_reversed(shared.outward_in) : shared.outward_in,
+                           factors, walker.split(chunk.bytes[step]));
     }
 };
 
@@ -177,7 +187,9 @@ total(LaneCosts<WORDS> forward, const LaneCosts<WORDS> &backward, const LaneCost
 
 /* Nine blocks a multiprocessor let an H100 hold all the rows of 1080p at once. */
 template <StereoAxis AXIS, int WORDS, bool RIGHT_EDGES>
-__global__ void __launch_bounds__(2 * WARP, WORDS == 1 && !RIGHT_EDGES ? (AXIS == STEREO_ROWS ? 9 : 8) : 1) sweep_kernel(STEREO_JOB job, Checkpoints saved)
+__global__ void __launch_bounds__(2 * WARP,
+                                  WORDS == 1 && !RIGHT_EDGES ? (AXIS == STEREO_ROWS ? 9 : 8) : 1)
+    sweep_kernel(STEREO_JOB job, Checkpoints saved)
 {
     using Costs = LaneCosts<WORDS>;
     using Half = HalfLine<AXIS, WORDS, RIGHT_EDGES>;
@@ -191,7 +203,8 @@ __global__ void __launch_bounds__(2 * WARP, WORDS == 1 && !RIGHT_EDGES ? (AXIS =
     const int lane = half.lane;
     const int outermost = half.length - cvis_div_up(half.length, STEPS) * STEPS;
     const int innermost = half.length - STEPS;
-    Costs *checkpoint = static_cast<Costs *>(job.workspace) + ptrdiff_t(2 * blockIdx.x + side) * saved.chunks * saved.lanes + lane;
+    Costs *checkpoint = static_cast<Costs *>(job.workspace) +
+                        ptrdiff_t(2 * blockIdx.x + side) * saved.chunks * saved.lanes + lane;
 
     typename Half::Chunk ahead = half.load(min(outermost, innermost));
     Costs path;
@@ -238,12 +251,14 @@ __global__ void __launch_bounds__(2 * WARP, WORDS == 1 && !RIGHT_EDGES ? (AXIS =
 #pragma unroll
             for (int step = STEPS - 1; step >= 0; step--) {
                 path = half.template walk<true>(path, chunk, edges, step);
-                tiles[side].put(step, lane, total(inward[step], path, half.walker.split(chunk.bytes[step])));
+                tiles[side].put(step, lane,
+                                total(inward[step], path, half.walker.split(chunk.bytes[step])));
             }
             const StereoWinner winner = tiles[side].pick(lane);
             const int position = first + lane / Tile::LANES_A_PIXEL;
             if (lane % Tile::LANES_A_PIXEL == 0 && position >= 0)
-                job.winners[stereo_index(&job, int(blockIdx.x), half.pixel_at(position).y)] = winner;
+                job.winners[stereo_index(&job, int(blockIdx.x), half.pixel_at(position).y)] =
+                    winner;
         } else {
 #pragma unroll
             for (int step = STEPS - 1; step >= 0; step--) {
