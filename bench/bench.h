@@ -18,6 +18,7 @@ __attribute__((weak)) void bench_tilestats_element(void);
 __attribute__((weak)) void bench_neighbourhood(void);
 __attribute__((weak)) void bench_neighbourhood_element(void);
 __attribute__((weak)) void bench_pipelines(void);
+__attribute__((weak)) void bench_chains(void);
 
 /* Queues, or on the CPU does, the work to be timed. `round` counts up, for rotating buffers. */
 typedef void (*BenchWork)(void *data, int round, CvisStream stream);

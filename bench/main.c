@@ -24,6 +24,7 @@ static const struct {
     {"neighbourhood", bench_neighbourhood},
     {"neighbourhood-element", bench_neighbourhood_element},
     {"pipelines", bench_pipelines},
+    {"chains", bench_chains},
 };
 
 static bool is_section(const char *name)

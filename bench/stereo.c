@@ -78,10 +78,45 @@ static void print_stages(const Scene *scene, CvisStereoPreset preset)
         (void)cudaEventDestroy(stages.events[index]);
 }
 
+#define RIGS 8
+
+typedef struct {
+    BenchMatcher matchers[RIGS];
+    cudaStream_t streams[RIGS];
+    int count;
+} Rigs;
+
+#define PAIRS_A_ROUND 32
+
+static void run_rigs(void *data, int round, CvisStream unused)
+{
+    Rigs *rigs = data;
+    for (int pair = 0; pair < PAIRS_A_ROUND; pair++)
+        bench_matcher_run(&rigs->matchers[pair % rigs->count], round, rigs->streams[pair % rigs->count]);
+    g_assert_cmpint(cudaDeviceSynchronize(), ==, cudaSuccess);
+}
+
+static void print_rigs(void)
+{
+    g_auto(Scene) scene = scene_room(1280, 720, 128);
+    Rigs rigs;
+    for (int rig = 0; rig < RIGS; rig++) {
+        rigs.matchers[rig] = bench_matcher_new(&scene, CVIS_STEREO_BALANCED, CVIS_MEMORY_CUDA);
+        g_assert_cmpint(cudaStreamCreateWithFlags(&rigs.streams[rig], cudaStreamNonBlocking), ==, cudaSuccess);
+    }
+    printf("\n");
+    for (rigs.count = 1; rigs.count <= RIGS; rigs.count *= RIGS)
+        printf("Rigs of 1280 × 720 × 128 at once: %d; pairs a second in all: %.0f\n", rigs.count, 1e6 * PAIRS_A_ROUND / bench_cpu_microseconds(run_rigs, &rigs, 5));
+    for (int rig = 0; rig < RIGS; rig++) {
+        bench_matcher_free(&rigs.matchers[rig]);
+        (void)cudaStreamDestroy(rigs.streams[rig]);
+    }
+}
+
 void bench_stereo(void)
 {
     if (!gpu_present()) {
-        print_speeds(CVIS_MEMORY_HOST, 4);
+        print_speeds(CVIS_MEMORY_HOST, 5);
         return;
     }
     for (int index = 4; index >= 0; index -= 4) {
@@ -92,4 +127,5 @@ void bench_stereo(void)
     }
     printf("\n");
     print_speeds(CVIS_MEMORY_CUDA, G_N_ELEMENTS(sizes));
+    print_rigs();
 }

@@ -29,6 +29,7 @@ CvisStereoParams cvis_stereo_params(CvisStereoPreset preset)
         params.row_interval = 2;
         params.align_eyes = 0;
         params.luma_weight = 0;
+        params.uniqueness = 10;
         params.step_penalty_y = 60;
         params.jump_penalty_y = 400;
     }

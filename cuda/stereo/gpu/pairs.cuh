@@ -44,6 +44,20 @@ __device__ __forceinline__ uint32_t pair_min(uint32_t a, uint32_t b, uint32_t c)
 #endif
 }
 
+/* The same under a `cap` below 2048. Such bit patterns add up as half floats just as they do as
+ * integers, which gives Turing a minimum in two instructions of an otherwise idle unit. */
+__device__ __forceinline__ uint32_t pair_min_capped(uint32_t a, uint32_t b, uint32_t c, uint32_t cap)
+{
+#if __CUDA_ARCH__ >= 750 && __CUDA_ARCH__ < 800
+    const uint32_t others[] = {a, b, c};
+    for (const uint32_t other : others)
+        asm("{ .reg .b32 excess; sub.sat.f16x2 excess, %0, %1; sub.f16x2 %0, %0, excess; }" : "+r"(cap) : "r"(other));
+    return cap;
+#else
+    return pair_min(pair_min(a, b, c), cap);
+#endif
+}
+
 /* The least of the two, in both halves. */
 __device__ __forceinline__ uint32_t pair_fold(uint32_t pair)
 {
@@ -53,13 +67,13 @@ __device__ __forceinline__ uint32_t pair_fold(uint32_t pair)
 /* The least of all the warp's costs, in both halves. */
 __device__ __forceinline__ uint32_t warp_pair_min(uint32_t pair)
 {
-    uint32_t least = pair_fold(pair);
 #if __CUDA_ARCH__ >= 800
-    return __reduce_min_sync(ALL_LANES, least);
+    return __reduce_min_sync(ALL_LANES, pair_fold(pair));
 #else
+    uint32_t least = min(pair, pair << 16);
     for (int distance = WARP / 2; distance > 0; distance /= 2)
         least = min(least, __shfl_xor_sync(ALL_LANES, least, distance));
-    return least;
+    return __byte_perm(least, 0, 0x3232);
 #endif
 }
 

@@ -209,7 +209,7 @@ __global__ void __launch_bounds__(2 * WARP,
     typename Half::Chunk ahead = half.load(min(outermost, innermost));
     Costs path;
     for (uint2 &word : path.words)
-        word = make_uint2(NO_COSTS, NO_COSTS);
+        word = half.walker.in_volume() ? make_uint2(0, 0) : make_uint2(NO_COSTS, NO_COSTS);
     Costs restart = path;
     for (int first = outermost; first <= innermost; first += STEPS) {
         typename Half::Chunk chunk = ahead;
