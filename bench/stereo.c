@@ -92,7 +92,8 @@ static void run_rigs(void *data, int round, CvisStream unused)
 {
     Rigs *rigs = data;
     for (int pair = 0; pair < PAIRS_A_ROUND; pair++)
-        bench_matcher_run(&rigs->matchers[pair % rigs->count], round, rigs->streams[pair % rigs->count]);
+        bench_matcher_run(&rigs->matchers[pair % rigs->count], round,
+                          rigs->streams[pair % rigs->count]);
     g_assert_cmpint(cudaDeviceSynchronize(), ==, cudaSuccess);
 }
 
@@ -102,11 +103,13 @@ static void print_rigs(void)
     Rigs rigs;
     for (int rig = 0; rig < RIGS; rig++) {
         rigs.matchers[rig] = bench_matcher_new(&scene, CVIS_STEREO_BALANCED, CVIS_MEMORY_CUDA);
-        g_assert_cmpint(cudaStreamCreateWithFlags(&rigs.streams[rig], cudaStreamNonBlocking), ==, cudaSuccess);
+        g_assert_cmpint(cudaStreamCreateWithFlags(&rigs.streams[rig], cudaStreamNonBlocking), ==,
+                        cudaSuccess);
     }
     printf("\n");
     for (rigs.count = 1; rigs.count <= RIGS; rigs.count *= RIGS)
-        printf("Rigs of 1280 × 720 × 128 at once: %d; pairs a second in all: %.0f\n", rigs.count, 1e6 * PAIRS_A_ROUND / bench_cpu_microseconds(run_rigs, &rigs, 5));
+        printf("Rigs of 1280 × 720 × 128 at once: %d; pairs a second in all: %.0f\n", rigs.count,
+               1e6 * PAIRS_A_ROUND / bench_cpu_microseconds(run_rigs, &rigs, 5));
     for (int rig = 0; rig < RIGS; rig++) {
         bench_matcher_free(&rigs.matchers[rig]);
         (void)cudaStreamDestroy(rigs.streams[rig]);

@@ -110,9 +110,14 @@ class PathLane
             const uint2 factor = factors.words[word];
             const uint32_t below_factor = factor.x + (word == 0 ? lower_surcharge : 0);
             const uint32_t above_factor = factor.y + (word == WORDS - 1 ? higher_surcharge : 0);
-            const uint32_t even = pair_min_capped(own.x, below + below_factor * penalties.rise, own.y + factor.x * penalties.fall, least + factor.x * penalties.jump);
-            const uint32_t odd = pair_min_capped(own.y, own.x + factor.y * penalties.rise, above + above_factor * penalties.fall, least + factor.y * penalties.jump);
-            next.words[word] = make_uint2(costs.words[word].x + even - least, costs.words[word].y + odd - least);
+            const uint32_t even = pair_min_capped(own.x, below + below_factor * penalties.rise,
+                                                  own.y + factor.x * penalties.fall,
+                                                  least + factor.x * penalties.jump);
+            const uint32_t odd = pair_min_capped(own.y, own.x + factor.y * penalties.rise,
+                                                 above + above_factor * penalties.fall,
+                                                 least + factor.y * penalties.jump);
+            next.words[word] =
+                make_uint2(costs.words[word].x + even - least, costs.words[word].y + odd - least);
         }
         return next;
     }
