@@ -76,6 +76,28 @@ CvisStatus cvis_check_format(const char *name, const CvisImage *image, CvisForma
                      cvis_format_name(image->format), cvis_format_name(format));
 }
 
+static size_t first_row_bytes(const CvisImage *image)
+{
+    return cvis_plane_row_bytes(image->format, 0, image->width);
+}
+
+CvisStatus cvis_check_apart(const CvisImage *input, const CvisImage *output)
+{
+    const bool input_first = (uintptr_t)input->planes[0].data < (uintptr_t)output->planes[0].data;
+    const CvisImage *low = input_first ? input : output;
+    const CvisImage *high = input_first ? output : input;
+    const size_t pitch = low->planes[0].pitch;
+    const size_t distance = (uintptr_t)high->planes[0].data - (uintptr_t)low->planes[0].data;
+    const bool after = distance >= pitch * (low->height - 1) + first_row_bytes(low);
+    const bool beside = pitch == high->planes[0].pitch &&
+                        distance % pitch >= first_row_bytes(low) &&
+                        distance % pitch + first_row_bytes(high) <= pitch;
+    if (after || beside)
+        return CVIS_OK;
+    return cvis_fail(CVIS_ERROR_ARGUMENT,
+                     "the output overlaps the input, but the filter does not work in place");
+}
+
 CvisStatus cvis_image_view(const CvisImage *image, int x, int y, int width, int height,
                            CvisImage *view)
 {

@@ -17,6 +17,9 @@ CVIS_INTERNAL CvisStatus cvis_check_image_is(const char *name, const CvisImage *
 CVIS_INTERNAL CvisStatus cvis_check_format(const char *name, const CvisImage *image,
                                            CvisFormat format);
 
+/* Fails if the first planes of two checked images overlap. Views side by side do not. */
+CVIS_INTERNAL CvisStatus cvis_check_apart(const CvisImage *input, const CvisImage *output);
+
 CVIS_INLINE void *cvis_row(CvisPlane plane, int y)
 {
     return (char *)plane.data + (size_t)y * plane.pitch;

@@ -5,6 +5,11 @@
 #include "core/color.h"
 #include "core/format.h"
 
+static int spare_bits(CvisFormat format)
+{
+    return format == CVIS_FORMAT_P010 ? 6 : 0;
+}
+
 static CvisLayer layer_at(const CvisImage *image, int component, int channels, int channel_step)
 {
     const CvisFormatInfo *info = cvis_format_info(image->format);
@@ -16,6 +21,7 @@ static CvisLayer layer_at(const CvisImage *image, int component, int channels, i
         .width = (image->width + first.shift_x) >> first.shift_x,
         .height = (image->height + first.shift_y) >> first.shift_y,
         .sample_bytes = info->sample_bytes,
+        .spare_bits = spare_bits(image->format),
         .channels = channels,
         .step = first.step,
         .channel_step = channel_step,
@@ -48,7 +54,7 @@ static float stored_sample(CvisFormat format, float value)
     const int bytes = cvis_format_info(format)->sample_bytes;
     if (bytes == sizeof(float))
         return value;
-    const float unit = format == CVIS_FORMAT_P010 ? 64 : 1;
+    const float unit = (float)(1 << spare_bits(format));
     return fminf(fmaxf(roundf(value / unit) * unit, 0), (float)(1 << 8 * bytes) - unit);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     CvisPlane plane; /* starts at the layer's first sample */
     int width, height;
     int sample_bytes; /* 1, 2, or 4 for float */
+    int spare_bits;   /* low bits of a sample that stay 0 */
     int channels, step, channel_step;
     int shift_x, shift_y; /* log2 of the subsampling */
 } CvisLayer;

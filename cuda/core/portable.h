@@ -18,6 +18,15 @@
 #define CVIS_INTERNAL extern
 #endif
 
+/* Before a loop that a kernel unrolls, or must not. */
+#ifdef __CUDA_ARCH__
+#define CVIS_GPU_UNROLL _Pragma("unroll")
+#define CVIS_NO_UNROLL _Pragma("unroll 1")
+#else
+#define CVIS_GPU_UNROLL
+#define CVIS_NO_UNROLL
+#endif
+
 /* Compiles a CPU loop once for each vector width; the loader picks the widest that runs. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define CVIS_VECTORIZED                                                                            \

@@ -43,12 +43,12 @@ class Blend
             add_cubic<WINDOW>(corner, pitch, past, share);
     }
 
-    __device__ __forceinline__ void store(int unused_bits, char *output) const
+    __device__ __forceinline__ void store(int spare_bits, char *output) const
     {
         __builtin_assume(__isGlobal(output));
         if constexpr (BYTES > 1) {
             Samples pixel;
-            store_pixel(shape(), unused_bits, reinterpret_cast<char *>(&pixel), sums);
+            store_pixel(shape(), spare_bits, reinterpret_cast<char *>(&pixel), sums);
             *reinterpret_cast<Samples *>(output) = pixel;
         } else if constexpr (TAPS == 1 && IS_WORD) {
             *reinterpret_cast<Word *>(output) = __float_as_uint(sums[0]);

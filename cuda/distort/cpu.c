@@ -62,7 +62,7 @@ typedef struct {
     float across[ROW_SAMPLES], down[ROW_SAMPLES];
 } Gathered;
 
-CVIS_INLINE void blend_samples(int bytes, int taps, int unused_bits, int count,
+CVIS_INLINE void blend_samples(int bytes, int taps, int spare_bits, int count,
                                const Gathered *restrict gathered, char *restrict samples)
 {
     const CvisPixelShape shape = {bytes, 1, ROW_SAMPLES, 1};
@@ -72,29 +72,29 @@ CVIS_INLINE void blend_samples(int bytes, int taps, int unused_bits, int count,
         float values[CVIS_MAX_CHANNELS] = {0};
         cvis_blend_inside(shape, own, taps, 0, 0, gathered->across[index], gathered->down[index],
                           values);
-        cvis_store_sample(samples, index, bytes, unused_bits, values[0]);
+        cvis_store_sample(samples, index, bytes, spare_bits, values[0]);
     }
 }
 
-CVIS_INLINE void blend_with_taps(int bytes, int taps, int unused_bits, int count,
+CVIS_INLINE void blend_with_taps(int bytes, int taps, int spare_bits, int count,
                                  const Gathered *gathered, char *samples)
 {
     if (taps == 1)
-        blend_samples(bytes, 1, unused_bits, count, gathered, samples);
+        blend_samples(bytes, 1, spare_bits, count, gathered, samples);
     else if (taps == 2)
-        blend_samples(bytes, 2, unused_bits, count, gathered, samples);
+        blend_samples(bytes, 2, spare_bits, count, gathered, samples);
     else
-        blend_samples(bytes, 4, unused_bits, count, gathered, samples);
+        blend_samples(bytes, 4, spare_bits, count, gathered, samples);
 }
 
-CVIS_VECTORIZED static void blend_gathered(int bytes, int taps, int unused_bits, int count,
+CVIS_VECTORIZED static void blend_gathered(int bytes, int taps, int spare_bits, int count,
                                            const Gathered *restrict gathered,
                                            char *restrict samples)
 {
     if (bytes == 1)
         blend_with_taps(1, taps, 0, count, gathered, samples);
     else if (bytes == 2)
-        blend_with_taps(2, taps, unused_bits, count, gathered, samples);
+        blend_with_taps(2, taps, spare_bits, count, gathered, samples);
     else
         blend_with_taps(4, taps, 0, count, gathered, samples);
 }
@@ -134,7 +134,7 @@ CVIS_INLINE void blend_row(CvisPixelShape shape, int taps, const LayerJob *layer
     }
     float line[ROW_SAMPLES];
     const bool dense = shape.step == shape.channels;
-    blend_gathered(shape.sample_bytes, taps, layer->unused_bits, tile->width * shape.channels,
+    blend_gathered(shape.sample_bytes, taps, layer->spare_bits, tile->width * shape.channels,
                    &gathered, dense ? output : (char *)line);
     for (size_t x = 0; !dense && x < width; x++)
         copy_channels(shape, output + x * pixel_bytes, shape.channel_step,
@@ -159,7 +159,7 @@ CVIS_INLINE void inner_pixel(CvisPixelShape shape, int taps, const LayerJob *lay
     const float share = 1 / (float)(footprint->rows * footprint->columns);
     for (int channel = 0; channel < CVIS_MAX_CHANNELS; channel++)
         values[channel] *= share;
-    store_pixel(shape, layer->unused_bits, output, values);
+    store_pixel(shape, layer->spare_bits, output, values);
 }
 
 /* The two above for each kind of layer, with the shape and the taps as constants. */

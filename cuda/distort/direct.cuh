@@ -75,7 +75,7 @@ __device__ __forceinline__ void gather_pixels(const Gather &gather, Pixel *pixel
 /* Makes the pixels whose bits are set in `rows`. Inlined, the kinds would spill each other's
  * registers. */
 template <typename Pixel>
-__device__ __noinline__ void gather_column(Gather gather, unsigned rows, int unused_bits,
+__device__ __noinline__ void gather_column(Gather gather, unsigned rows, int spare_bits,
                                            CvisPlane output)
 {
     /* As many at once as there are registers for. */
@@ -89,7 +89,7 @@ __device__ __noinline__ void gather_column(Gather gather, unsigned rows, int unu
 #pragma unroll
         for (int y = 0; y < COUNT; y++, rows >>= 1, target += output.pitch)
             if (rows & 1)
-                pixels[y].store(unused_bits, target);
+                pixels[y].store(spare_bits, target);
 #pragma unroll
         for (int y = COUNT; y < BAND_HEIGHT; y++)
             gather.sources[y - COUNT] = gather.sources[y];
@@ -184,7 +184,7 @@ class DirectColumn
             gather.sources[y] = fixed_point(column.sources[y]);
         const CvisPlane output = {tile_pixel(&layer, &tile, x, top), tile.output.pitch};
         with_blend(layer.kind, [&](auto pixel) {
-            gather_column<decltype(pixel)>(gather, rows, layer.unused_bits, output);
+            gather_column<decltype(pixel)>(gather, rows, layer.spare_bits, output);
         });
     }
 

@@ -52,10 +52,7 @@ static CvisStatus check_images(const DistortSettings *settings, const CvisImage 
                                  settings->params.input_height, first->memory));
     CVIS_TRY(cvis_check_format("the input", input, first->format));
     CVIS_TRY(check_output(settings, "the output", output, first->format, first->memory));
-    if (input->planes[0].data == output->planes[0].data)
-        return cvis_fail(CVIS_ERROR_ARGUMENT,
-                         "the output is the input, but no warp works in place");
-    return CVIS_OK;
+    return cvis_check_apart(input, output);
 }
 
 static Point chroma_site(const CvisImage *image, const CvisLayer *layer)
@@ -171,7 +168,7 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
             .output_site = chroma_site(output, layer),
             .first_byte =
                 one_plane ? (int)((char *)layer->plane.data - (char *)input->planes[0].data) : 0,
-            .unused_bits = input->format == CVIS_FORMAT_P010 ? 6 : 0,
+            .spare_bits = layer->spare_bits,
         };
         border_samples(&job, params, output, index, job.layers[index].color);
     }

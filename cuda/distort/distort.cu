@@ -103,10 +103,11 @@ BorderBytes border_bytes(const LayerJob &layer)
     BorderBytes color = {};
     char *bytes = reinterpret_cast<char *>(&color.chunk);
     store_pixel(layer.shape, 0, bytes + layer.first_byte, layer.color);
-    for (int byte = pixel_bytes; byte < CHUNK; byte++)
+    for (int byte = pixel_bytes; byte < CHUNK_BYTES; byte++)
         bytes[byte] = bytes[byte - pixel_bytes];
-    color.repeats = CHUNK % pixel_bytes == 0 || memcmp(bytes, bytes + layer.shape.sample_bytes,
-                                                       CHUNK - layer.shape.sample_bytes) == 0;
+    color.repeats =
+        CHUNK_BYTES % pixel_bytes == 0 || memcmp(bytes, bytes + layer.shape.sample_bytes,
+                                                 CHUNK_BYTES - layer.shape.sample_bytes) == 0;
     return color;
 }
 
@@ -156,7 +157,7 @@ int window_capacity(const LayerJob &layer)
 {
     constexpr int MOST = 36 * 1024;
     const int side = (TILE_WIDTH + layer.tile_height) * 3 / 4 + 4;
-    return std::min((side * layer.pixel_bytes + 2 * CHUNK) * side, MOST);
+    return std::min((side * layer.pixel_bytes + 2 * CHUNK_BYTES) * side, MOST);
 }
 
 __global__ void paint_mask(const __grid_constant__ MaskJob job)

@@ -184,5 +184,5 @@ CVIS_INLINE void outer_pixel(const DistortJob *job, const LayerJob *layer, CvisP
     for (int channel = 0; channel < CVIS_MAX_CHANNELS; channel++)
         values[channel] =
             values[channel] * share + (missing != 0 ? missing * layer->color[channel] : 0);
-    store_pixel(layer->shape, layer->unused_bits, output, values);
+    store_pixel(layer->shape, layer->spare_bits, output, values);
 }

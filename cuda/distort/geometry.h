@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "calibration/lens.h"
-#include "core/sample.h"
+#include "distort/interpolate.h"
 
 /* NaN where there is no such point. */
 typedef struct {

@@ -27,7 +27,7 @@ typedef struct {
     /* Pixel p of the layer lies at p * subsampling + site in the image. */
     Point subsampling, inverse_subsampling, input_site, output_site;
     int first_byte; /* of the layer's first sample, within a pixel of the plane */
-    int unused_bits;
+    int spare_bits;
     float color[CVIS_MAX_CHANNELS]; /* of the border */
 } LayerJob;
 
@@ -119,13 +119,12 @@ CVIS_INLINE void start_tile(const DistortJob *job, const ImageJob *image, int in
     tile->fast_planes = image->fast_planes[index];
 }
 
-CVIS_INLINE void store_pixel(CvisPixelShape shape, int unused_bits, char *pixel,
-                             const float *values)
+CVIS_INLINE void store_pixel(CvisPixelShape shape, int spare_bits, char *pixel, const float *values)
 {
     CVIS_UNROLL
     for (int channel = 0; channel < CVIS_MAX_CHANNELS; channel++)
         if (channel < shape.channels)
-            cvis_store_sample(pixel, channel * shape.channel_step, shape.sample_bytes, unused_bits,
+            cvis_store_sample(pixel, channel * shape.channel_step, shape.sample_bytes, spare_bits,
                               values[channel]);
 }
 

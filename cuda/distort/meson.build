@@ -1,1 +1,1 @@
-library_sources += files('cpu.c', 'distort.c', 'distort.cu', 'points.c', 'settings.c')
+library_sources += files('camera.c', 'cpu.c', 'distort.c', 'distort.cu', 'points.c', 'settings.c')

@@ -11,7 +11,7 @@ struct Walk {
     unsigned pitch;
     char *output;
     unsigned output_pitch;
-    int rows, unused_bits;
+    int rows, spare_bits;
 };
 
 /* Moves a patch to where a walk's positions are: from the window's corner, plus POSITION_BIAS. */
@@ -44,7 +44,7 @@ __device__ __forceinline__ Walk start_walk(const Tile &tile, const Window &windo
     walk.output =
         static_cast<char *>(tile.output.data) + (y * walk.output_pitch + x * layer.pixel_bytes);
     walk.rows = x < tile.width ? min(rows, tile.height - y) : 0;
-    walk.unused_bits = layer.unused_bits;
+    walk.spare_bits = layer.spare_bits;
     return walk;
 }
 
@@ -68,7 +68,7 @@ __device__ __forceinline__ void step_down(Walk &walk, unsigned row)
     Pixel pixel;
     pixel.template add<true>(static_cast<const char *>(__cvta_shared_to_generic(corner)),
                              walk.pitch, at, 1);
-    pixel.store(walk.unused_bits, row_below(walk.output, row, walk.output_pitch));
+    pixel.store(walk.spare_bits, row_below(walk.output, row, walk.output_pitch));
     walk.at = point_along(walk.at, 1, walk.step);
     walk.step = point_along(walk.step, 1, walk.bend);
 }

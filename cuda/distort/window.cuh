@@ -4,11 +4,11 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include "core/chunk.cuh"
 #include "core/overlap.cuh"
 #include "distort/job.h"
 
 constexpr int THREADS = 128;
-constexpr int CHUNK = 16;
 constexpr int WINDOW_MAX_SIDE = 128; /* pixels that a position's 7 whole bits can reach */
 
 /* One pixel of a constant border, repeated to fill a chunk. */
@@ -42,12 +42,12 @@ __device__ __forceinline__ int window_pitch(const Patch &patch, int pixel_bytes,
 {
     const Point along = patch.terms[0][1];
     const bool level = pixel_bytes == 4 && fabsf(along.y) < fabsf(along.x);
-    return (level ? (chunks + 7) & -8 : chunks | 1) * CHUNK;
+    return (level ? (chunks + 7) & -8 : chunks | 1) * CHUNK_BYTES;
 }
 
 __device__ __forceinline__ bool has_aligned_rows(const LayerJob &layer, CvisPlane input)
 {
-    return ((uintptr_t(input.data) - layer.first_byte) | input.pitch) % CHUNK == 0;
+    return ((uintptr_t(input.data) - layer.first_byte) | input.pitch) % CHUNK_BYTES == 0;
 }
 
 __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJob &job,
@@ -63,19 +63,19 @@ __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJo
     const int right = __float2int_rd(high.x + lead) + job.taps;
     const int bottom = __float2int_rd(high.y + lead) + job.taps;
     window.rows = bottom - window.top;
-    window.first_byte = window.left * layer.pixel_bytes & -CHUNK;
+    window.first_byte = window.left * layer.pixel_bytes & -CHUNK_BYTES;
     window.corner = window.left * layer.pixel_bytes - window.first_byte + layer.first_byte;
-    window.chunks = (right * layer.pixel_bytes - window.first_byte + CHUNK - 1) >> 4;
+    window.chunks = (right * layer.pixel_bytes - window.first_byte + CHUNK_BYTES - 1) >> 4;
     window.share = unsigned(__fdividef(0x1p16F, float(window.chunks))) + 1;
     window.pitch = window_pitch(patch, layer.pixel_bytes, window.chunks);
     if (window.pitch * window.rows >= capacity)
-        window.pitch = (window.chunks | 1) * CHUNK;
+        window.pitch = (window.chunks | 1) * CHUNK_BYTES;
 
     const bool inside = min(window.left, window.top) >= 0 && right <= layer.input_width &&
                         bottom <= layer.input_height;
     window.inner =
         inside && has_aligned_rows(layer, input) &&
-        window.first_byte + window.chunks * CHUNK <= layer.input_width * layer.pixel_bytes;
+        window.first_byte + window.chunks * CHUNK_BYTES <= layer.input_width * layer.pixel_bytes;
     window.source = static_cast<const char *>(input.data) - layer.first_byte +
                     (window.top * unsigned(input.pitch) + window.first_byte);
 
@@ -94,7 +94,7 @@ struct ChunkColumn {
     __device__ __forceinline__ explicit ChunkColumn(const Window &window)
         : first_row(int(threadIdx.x * window.share >> 16)),
           stride(int(THREADS * window.share >> 16)),
-          offset((int(threadIdx.x) - first_row * window.chunks) * CHUNK)
+          offset((int(threadIdx.x) - first_row * window.chunks) * CHUNK_BYTES)
     {
         first_row = first_row < stride ? first_row : WINDOW_MAX_SIDE;
     }
@@ -120,20 +120,8 @@ __device__ __forceinline__ void copy_inner_window(const Window &window, unsigned
     wait_for_previous_kernel();
 #pragma unroll 1
     for (; at < end; at += step, source += pitch)
-        __pipeline_memcpy_async(target + at, source, CHUNK);
+        __pipeline_memcpy_async(target + at, source, CHUNK_BYTES);
     __pipeline_commit();
-}
-
-/* From the five words around it. */
-__device__ __forceinline__ uint4 load_unaligned(const char *chunk)
-{
-    const unsigned skipped = uintptr_t(chunk) % 4;
-    const auto *words = reinterpret_cast<const uint32_t *>(chunk - skipped);
-    __builtin_assume(__isGlobal(words));
-    const auto word = [&](int index) {
-        return __funnelshift_r(words[index], words[index + 1], 8 * skipped);
-    };
-    return {word(0), word(1), word(2), word(3)};
 }
 
 /* For windows that cross the input's edge, and for rows that are not aligned. */
@@ -151,16 +139,16 @@ class EdgeLoader
         const bool rows_need_bytes = border == CVIS_BORDER_CONSTANT && !fills && crosses_rows;
         aligned = has_aligned_rows(layer, input);
         /* An unaligned chunk reads up to a word to either side. */
-        copied_from = aligned ? 0 : CHUNK;
+        copied_from = aligned ? 0 : CHUNK_BYTES;
         copied_to =
-            max(rows_need_bytes ? 0 : (row_bytes - (aligned ? 0 : 4)) & -CHUNK, copied_from);
+            max(rows_need_bytes ? 0 : (row_bytes - (aligned ? 0 : 4)) & -CHUNK_BYTES, copied_from);
     }
 
     __device__ void start(bool early) const
     {
         char *shared = workspace();
         load_chunks(shared, early);
-        const int end = window.first_byte + window.chunks * CHUNK;
+        const int end = window.first_byte + window.chunks * CHUNK_BYTES;
         const bool rest_before = window.first_byte < copied_from && (!fills || !aligned);
         const bool rest_after = end > copied_to && (!fills || copied_to != row_bytes);
         if (rest_before || rest_after) {
@@ -186,7 +174,7 @@ class EdgeLoader
 
     __device__ bool in_chunk(int byte) const
     {
-        return is_copied(byte) || (fills && unsigned(byte & -CHUNK) >= unsigned(row_bytes));
+        return is_copied(byte) || (fills && unsigned(byte & -CHUNK_BYTES) >= unsigned(row_bytes));
     }
 
     __device__ void load_chunks(char *shared, bool early) const
@@ -211,9 +199,9 @@ class EdgeLoader
             if (!copies || y == CVIS_OUTSIDE)
                 *reinterpret_cast<uint4 *>(target) = color.chunk;
             else if (aligned)
-                __pipeline_memcpy_async(target, in_row(source, y), CHUNK);
+                __pipeline_memcpy_async(target, in_row(source, y), CHUNK_BYTES);
             else
-                *reinterpret_cast<uint4 *>(target) = load_unaligned(in_row(source, y));
+                *reinterpret_cast<uint4 *>(target) = read_unaligned_chunk(in_row(source, y));
         }
     }
 
@@ -223,7 +211,7 @@ class EdgeLoader
     __device__ void load_the_rest(char *shared) const
     {
         constexpr int UNIT = sizeof(Unit);
-        const int bytes = window.chunks * CHUNK;
+        const int bytes = window.chunks * CHUNK_BYTES;
         const int before = cvis_clamp(copied_from - window.first_byte, 0, bytes);
         const int after = cvis_clamp(copied_to - window.first_byte, before, bytes);
         const int units = (bytes - after + before) / UNIT;

@@ -6,6 +6,7 @@
 
 #include <cudavision/blur.h>
 
+#include "core/sample.h"
 #include "neighbourhood/pass.h"
 
 /* One direction of a Gaussian or a box. */
@@ -84,21 +85,4 @@ CVIS_INLINE float cvis_renormalizer(const CvisAxis *axis, int position, int leng
     for (int tap = first; tap < end && !axis->is_box; tap++)
         inside += axis->weights[cvis_abs(tap)];
     return 1 / (inside * axis->scale);
-}
-
-CVIS_INLINE uint32_t cvis_sample_at(const void *row, int x, int sample_bytes)
-{
-    if (sample_bytes == 1)
-        return ((const uint8_t *)row)[x];
-    return sample_bytes == 2 ? ((const uint16_t *)row)[x] : ((const uint32_t *)row)[x];
-}
-
-CVIS_INLINE void cvis_set_sample(void *row, int x, int sample_bytes, uint32_t bits)
-{
-    if (sample_bytes == 1)
-        ((uint8_t *)row)[x] = (uint8_t)bits;
-    else if (sample_bytes == 2)
-        ((uint16_t *)row)[x] = (uint16_t)bits;
-    else
-        ((uint32_t *)row)[x] = bits;
 }

@@ -3,22 +3,16 @@
 
 #include "neighbourhood/blur.h"
 
-#ifdef __CUDACC__
-#define CVIS_UNROLL _Pragma("unroll")
-#else
-#define CVIS_UNROLL
-#endif
-
 /* Leaves the median of `count` values last, where order(a, b) puts the smaller of two at index a.
  * Of any count / 2 + 2 values, neither the smallest nor the largest is the median. So each round
  * moves those two to the front, forgets them, and takes one more value in. */
 #define CVIS_SELECT_MEDIAN(count, order)                                                           \
-    CVIS_UNROLL for (int round = 0; round < (count) / 2; round++)                                  \
+    CVIS_GPU_UNROLL for (int round = 0; round < (count) / 2; round++)                              \
     {                                                                                              \
         const int first = 2 * round;                                                               \
         const int end = (count) / 2 + 2 + round;                                                   \
         order(first, first + 1);                                                                   \
-        CVIS_UNROLL for (int next = 2; next < (count) / 2 + 2; next += 2)                          \
+        CVIS_GPU_UNROLL for (int next = 2; next < (count) / 2 + 2; next += 2)                      \
         {                                                                                          \
             const int low = first + next;                                                          \
             const int high = low + 1 < end ? low + 1 : low;                                        \

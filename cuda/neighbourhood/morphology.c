@@ -64,7 +64,7 @@ static CvisStatus run_pass(const Job *job, const CvisWindow *window, bool dilate
             pass->image.fill[channel] = dilate && pass->sample_bytes != sizeof(float) ? 0 : highest;
     }
     CvisPlan plan;
-    int16_t taps[CVIS_MAX_TAPS] = {0};
+    int16_t taps[CVIS_MAX_MASK_TAPS] = {0};
     cvis_make_plan(pass, window, &plan, taps);
     if (pass->memory == CVIS_MEMORY_CUDA)
         return cvis_run_plan_cuda(pass, &plan, taps, dilate, job->batch->stream);

@@ -20,7 +20,7 @@ constexpr int SLACK_BYTES = WARP_BYTES<WORDS> + CHUNK_BYTES;
 /* Large parameters slow a launch down. */
 template <bool GATHERS>
 struct Taps {
-    int16_t offsets[GATHERS ? CVIS_MAX_TAPS : CVIS_MAX_RECTANGLE_TAPS];
+    int16_t offsets[GATHERS ? CVIS_MAX_MASK_TAPS : CVIS_MAX_RECTANGLE_TAPS];
 };
 
 template <bool DILATE, typename Sample, int WORDS>

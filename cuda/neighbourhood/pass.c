@@ -13,20 +13,6 @@ enum {
     GROUP_IMAGES = 4096,
 };
 
-/* Views that lie side by side in one frame do not overlap. */
-static bool first_planes_overlap(const CvisImage *a, const CvisImage *b)
-{
-    const bool a_first = (uintptr_t)a->planes[0].data < (uintptr_t)b->planes[0].data;
-    const CvisPlane low = (a_first ? a : b)->planes[0];
-    const CvisPlane high = (a_first ? b : a)->planes[0];
-    const size_t distance = (uintptr_t)high.data - (uintptr_t)low.data;
-    const size_t row_bytes = cvis_plane_row_bytes(a->format, 0, a->width);
-    if (distance >= low.pitch * (a->height - 1) + row_bytes)
-        return false;
-    const size_t column = distance % low.pitch;
-    return low.pitch != high.pitch || column < row_bytes || column + row_bytes > low.pitch;
-}
-
 static CvisStatus check_like(const char *name, const CvisImage *image, const CvisImage *first)
 {
     CVIS_TRY(cvis_check_image_is(name, image, first->width, first->height, first->memory));
@@ -43,8 +29,7 @@ static CvisStatus check_batch(const CvisBatch *batch)
     for (int index = 0; index < batch->count; index++) {
         CVIS_TRY(check_like("the input", &batch->inputs[index], batch->inputs));
         CVIS_TRY(check_like("the output", &batch->outputs[index], batch->inputs));
-        if (first_planes_overlap(&batch->inputs[index], &batch->outputs[index]))
-            return cvis_fail(CVIS_ERROR_ARGUMENT, "the output overlaps the input");
+        CVIS_TRY(cvis_check_apart(&batch->inputs[index], &batch->outputs[index]));
     }
     return CVIS_OK;
 }
@@ -81,7 +66,7 @@ static CvisPass pass_over(const CvisBatch *batch, int first, int count, const Cv
         .memory = image->memory,
         .image = {layer->width, layer->height, layer->step, batch->border, {0}},
         .sample_bytes = layer->sample_bytes,
-        .spare_bits = image->format == CVIS_FORMAT_P010 ? 6 : 0,
+        .spare_bits = layer->spare_bits,
         .shift_x = layer->shift_x,
         .shift_y = layer->shift_y,
         .count = count,
@@ -125,36 +110,6 @@ CvisStatus cvis_filter_batch(const CvisBatch *batch, CvisPassFilter filter, cons
         }
     }
     return CVIS_OK;
-}
-
-CVIS_VECTORIZED static void subtract(int sample_bytes, const void *from, const void *what,
-                                     int bytes, void *result)
-{
-    if (sample_bytes == 1)
-        for (int x = 0; x < bytes; x++)
-            ((uint8_t *)result)[x] = cvis_max(((uint8_t *)from)[x] - ((uint8_t *)what)[x], 0);
-    else if (sample_bytes == 2)
-        for (int x = 0; x < bytes / 2; x++)
-            ((uint16_t *)result)[x] = cvis_max(((uint16_t *)from)[x] - ((uint16_t *)what)[x], 0);
-    else
-        for (int x = 0; x < bytes / 4; x++)
-            ((float *)result)[x] = ((float *)from)[x] - ((float *)what)[x];
-}
-
-void cvis_store_row(const CvisPass *pass, int image, int x, int y, int bytes, void *values)
-{
-    if (pass->store != CVIS_STORE_VALUE) {
-        const void *reference = (char *)cvis_row(cvis_plane_of(pass->reference, image), y) + x;
-        const bool value_first = pass->store == CVIS_STORE_VALUE_MINUS_REFERENCE;
-        subtract(pass->sample_bytes, value_first ? values : reference,
-                 value_first ? reference : values, bytes, values);
-    }
-    uint8_t *target = (uint8_t *)cvis_row(cvis_plane_of(pass->target, image), y) + x;
-    if (pass->kept_bits == 0)
-        memcpy(target, values, bytes);
-    else
-        for (int byte = (int)pass->kept_bits & 1; byte < bytes; byte += 2)
-            target[byte] = ((uint8_t *)values)[byte];
 }
 
 int cvis_draw_size(int size, int range, int least, uint64_t seed, uint64_t frame)

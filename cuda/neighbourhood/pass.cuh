@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/overlap.cuh"
-#include "core/tile.cuh"
 #include "neighbourhood/pass.h"
+#include "neighbourhood/tile.cuh"
 
 /* Offsets in shared memory are 32-bit on purpose.
  * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */

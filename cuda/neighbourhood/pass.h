@@ -4,7 +4,7 @@
 
 #include <cudavision/scratch.h>
 
-#include "core/tile.h"
+#include "neighbourhood/tile.h"
 
 typedef enum {
     CVIS_STORE_VALUE,

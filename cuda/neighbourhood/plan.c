@@ -124,7 +124,7 @@ static bool gather_runs(Planner *planner, const CvisWindow *window, int span, in
 }
 
 void cvis_make_plan(const CvisPass *pass, const CvisWindow *window, CvisPlan *plan,
-                    int16_t taps[CVIS_MAX_TAPS])
+                    int16_t taps[CVIS_MAX_MASK_TAPS])
 {
     const int unit = pixel_bytes(pass);
     *plan = (CvisPlan){.left = window->left * unit,

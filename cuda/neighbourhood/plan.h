@@ -11,7 +11,7 @@
 
 #define CVIS_MAX_STAGES 8
 #define CVIS_MAX_RECTANGLE_TAPS 32
-#define CVIS_MAX_TAPS 672 /* 31 columns of 21 in runs of two, and growth */
+#define CVIS_MAX_MASK_TAPS 672 /* 31 columns of 21 in runs of two, and growth */
 #define CVIS_MAX_TILE_BYTES 32768
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 CVIS_INTERNAL bool cvis_fits_one_pass(const CvisPass *pass, const CvisWindow *window);
 
 CVIS_INTERNAL void cvis_make_plan(const CvisPass *pass, const CvisWindow *window, CvisPlan *plan,
-                                  int16_t taps[CVIS_MAX_TAPS]);
+                                  int16_t taps[CVIS_MAX_MASK_TAPS]);
 
 CVIS_INTERNAL void cvis_run_plan_cpu(const CvisPass *pass, const CvisPlan *plan,
                                      const int16_t *taps, bool dilate);

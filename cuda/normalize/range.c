@@ -1,18 +1,11 @@
 #include "normalize/range.h"
 
-CVIS_INLINE uint32_t load_bits(CvisSampleType type, const char *row, int index)
-{
-    if (SAMPLE_BYTES(type) == 4)
-        return ((const uint32_t *)row)[index];
-    return SAMPLE_BYTES(type) == 2 ? ((const uint16_t *)row)[index] : ((const uint8_t *)row)[index];
-}
-
 /* `shift` bits of each key lie below the byte that is counted. */
 CVIS_INLINE void count_row(CvisSampleType type, const RangeJob *job, const char *row, int shift,
                            const Search searches[2], uint32_t *bins)
 {
     for (int index = 0; index < job->row_samples; index++) {
-        const uint32_t bits = load_bits(type, row, index);
+        const uint32_t bits = cvis_sample_at(row, index, SAMPLE_BYTES(type));
         if (!(job->counted >> index % 4 & 1) || !is_valid(type, bits, job->zero_is_invalid))
             continue;
         const uint32_t leading = key_of(type, bits) >> shift;

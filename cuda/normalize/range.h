@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "core/sample.h"
 #include "normalize/recipe.h"
 
 #define BINS 256

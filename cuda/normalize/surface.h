@@ -16,11 +16,7 @@ typedef _Float16 Half;
 
 /* A loop that the GPU unrolls. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name to declare. */
-#ifdef __CUDA_ARCH__
-#define FOR_EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
-#else
-#define FOR_EACH(index, count) for (int index = 0; index < (count); index++)
-#endif
+#define FOR_EACH(index, count) CVIS_GPU_UNROLL for (int index = 0; index < (count); index++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {

@@ -43,8 +43,8 @@ CVIS_INLINE void add_change(const TileJob *job, const TileChannel *channel, int 
     char *kept = (char *)cvis_row(channel->previous, y) + (size_t)x * bytes;
     const char *sample = (const char *)cvis_row(channel->plane, y) +
                          (size_t)(channel->offset + x * channel->step) * bytes;
-    const float now = tile_load(sample, 0, bytes);
-    const float before = job->has_previous ? tile_load(kept, 0, bytes) : now;
+    const float now = cvis_load_sample(sample, 0, bytes);
+    const float before = job->has_previous ? cvis_load_sample(kept, 0, bytes) : now;
     memcpy(kept, sample, bytes);
     if (!tile_is_valid(now, tile_valid_above(job)) || !tile_is_valid(before, tile_valid_above(job)))
         return;

@@ -105,9 +105,7 @@ CVIS_INLINE void tile_write_pooled(const TileJob *job, unsigned kept, const Tile
 CVIS_INLINE void tile_write_figures(const TileJob *job, unsigned kept, const TileSums *sums,
                                     TileTarget target, bool floats)
 {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+    CVIS_NO_UNROLL
     for (int channel = 0; channel < job->layout.channels; channel++) {
         const TileTarget planes = {target.first + channel * target.stride,
                                    job->layout.channels * target.stride};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/image.h"
+#include "core/sample.h"
 #include "tilestats/sums.h"
 
 #define TILE_MAX_CHANNELS 3
@@ -86,17 +87,10 @@ CVIS_INLINE TileRect tile_rect(const TileJob *job, const TileChannel *channel, i
     return rect;
 }
 
-CVIS_INLINE float tile_load(const void *samples, int index, int bytes)
-{
-    if (bytes == sizeof(float))
-        return ((const float *)samples)[index];
-    return bytes == 1 ? (float)((const uint8_t *)samples)[index]
-                      : (float)((const uint16_t *)samples)[index];
-}
-
 CVIS_INLINE float tile_sample(const TileChannel *channel, int x, int y, int bytes)
 {
-    return tile_load(cvis_row(channel->plane, y), channel->offset + x * channel->step, bytes);
+    return cvis_load_sample(cvis_row(channel->plane, y), channel->offset + x * channel->step,
+                            bytes);
 }
 
 /* Reflects a neighbour at the frame's edge. Any position further out gives the same one. */

@@ -92,17 +92,14 @@ __device__ __forceinline__ void add_strip(const TileJob &job, int first, const S
         channel.samples += strip.width * strip.height;
 }
 
-/* The previous kernel may yet be writing the frame, but L2 is coherent. */
 template <typename Sample, int ROWS>
 __device__ __forceinline__ void prefetch(const TileChannel &channel, const Strip &strip)
 {
-#if __CUDA_ARCH__ >= 900
     const CvisPlane samples = column_of<Sample>(channel, strip.x);
 #pragma unroll
     for (int row = 0; row < ROWS; row++)
         if (row < strip.height)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(row_of<Sample>(samples, strip.y + row)));
-#endif
+            prefetch_before_waiting(row_of<Sample>(samples, strip.y + row));
 }
 
 /* Leaves the sums of the channels from `first` in `entry`. */

@@ -301,6 +301,13 @@ static void test_errors(void)
     g_auto(CvisImage) colour = image_new(CVIS_FORMAT_RGB, 64, 48, CVIS_MEMORY_HOST);
     g_auto(CvisImage) small = image_new(CVIS_FORMAT_GRAY8, 32, 48, CVIS_MEMORY_HOST);
     assert_fails(cvis_distort(distort, &image, &image, NULL), CVIS_ERROR_ARGUMENT, "in place");
+    g_auto(CvisImage) frame = image_new(CVIS_FORMAT_GRAY8, 128, 48, CVIS_MEMORY_HOST);
+    CvisImage views[3];
+    for (int index = 0; index < 3; index++)
+        assert_ok(cvis_image_view(&frame, 32 * index, 0, 64, 48, &views[index]));
+    assert_fails(cvis_distort(distort, &views[0], &views[1], NULL), CVIS_ERROR_ARGUMENT,
+                 "overlaps");
+    assert_ok(cvis_distort(distort, &views[0], &views[2], NULL));
     assert_fails(cvis_distort(distort, &image, &colour, NULL), CVIS_ERROR_ARGUMENT,
                  "must be GRAY8");
     assert_fails(cvis_distort(distort, &small, &image, NULL), CVIS_ERROR_ARGUMENT, "must be 64x48");

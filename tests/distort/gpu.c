@@ -1,5 +1,5 @@
 /* The kernel against the CPU path, on noise. */
-#include "core/sample.h"
+#include "distort/interpolate.h"
 #include "distort/support.h"
 
 /* The samples that differ by more than a level and `tolerance` of the format's range. */

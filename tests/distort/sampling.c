@@ -1,6 +1,6 @@
 /* The values of warped pixels, against their definitions in double precision. */
 #include "calibration/matrix.h"
-#include "core/sample.h"
+#include "distort/interpolate.h"
 #include "distort/support.h"
 
 static double kernel_weight(CvisInterpolation interpolation, double offset)

@@ -5,12 +5,12 @@
  * one, spread over all threads. An inner tile has none, and tests no border. */
 #pragma once
 
-#include "core/tile.h"
+#include "core/chunk.cuh"
+#include "neighbourhood/tile.h"
 
 /* Offsets in shared memory are 32-bit on purpose.
  * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
 
-constexpr int CHUNK_BYTES = 16;
 template <typename Sample>
 constexpr int CHUNK_SAMPLES = CHUNK_BYTES / sizeof(Sample);
 
@@ -47,15 +47,6 @@ __device__ __forceinline__ void copy_chunk(void *shared, const void *global)
 #else
     *static_cast<uint4 *>(shared) = *static_cast<const uint4 *>(global);
 #endif
-}
-
-/* Reads the five aligned words around the chunk. */
-__device__ __forceinline__ uint4 read_unaligned_chunk(const char *global)
-{
-    const auto offset = unsigned(reinterpret_cast<uintptr_t>(global) % 4);
-    const auto *words = reinterpret_cast<const uint32_t *>(global - offset);
-    const auto word = [&](int at) { return __funnelshift_r(words[at], words[at + 1], 8 * offset); };
-    return make_uint4(word(0), word(1), word(2), word(3));
 }
 
 template <typename Sample>

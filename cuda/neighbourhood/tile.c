@@ -1,4 +1,4 @@
-#include "core/tile.h"
+#include "neighbourhood/tile.h"
 
 #include <string.h>
 
