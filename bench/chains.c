@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "frames.h"
 #include "pipeline.h"
 #include "support/images.h"
 
@@ -12,25 +13,13 @@
     "cudanormalize output-max=200"
 #define STEREO "cudastereo ! cudablur method=median ! cudatilestats stats=nearest"
 
-static void print_frame_times(const char *chain, const CvisImage *image, bool takes_cuda_memory)
+static void print_frame_times(const char *chain, const CvisImage *image)
 {
-    static const BenchPipeline ways[] = {{.memory = BENCH_CUDA_MEMORY},
-                                         {.memory = BENCH_PINNED, .queued = true},
-                                         {.memory = BENCH_PAGEABLE, .queued = true},
-                                         {.memory = BENCH_PINNED},
-                                         {.memory = BENCH_PAGEABLE}};
-    const bool is_pair = g_str_has_prefix(chain, "cudastereo");
+    const BenchPipeline pipeline = {
+        .element = chain, .inputs = {image, g_str_has_prefix(chain, "cudastereo") ? image : NULL}};
     printf("| `%s` |", chain);
-    for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
-        BenchPipeline pipeline = ways[way];
-        const bool transfers = pipeline.memory != BENCH_CUDA_MEMORY;
-        pipeline.element = chain;
-        pipeline.inputs[0] = image;
-        pipeline.inputs[1] = is_pair ? image : NULL;
-        if (transfers || takes_cuda_memory)
-            printf(" %.0f", bench_pipeline_microseconds(&pipeline, transfers || is_pair ? 8 : 100));
-        printf(" |");
-    }
+    bench_print_throughputs(pipeline);
+    bench_print_latencies(pipeline);
     putchar('\n');
 }
 
@@ -58,10 +47,8 @@ static void print_start(const char *chain)
 
 void bench_chains(void)
 {
-    if (!gpu_present()) {
-        puts("Skipped: no GPU.");
+    if (bench_skips_without_gpu())
         return;
-    }
     gst_init(NULL, NULL);
     g_autoptr(GstElementFactory) upload = gst_element_factory_find("cudaupload");
     const char *const peer = "cudaupload ! video/x-raw(memory:CUDAMemory) ! cudadownload";
@@ -72,10 +59,10 @@ void bench_chains(void)
     puts("| | CUDA memory | Pinned | Pageable | Latency, pinned | Latency, pageable |");
     puts("|---|---|---|---|---|---|");
     if (upload)
-        print_frame_times(peer, &image, false);
-    print_frame_times("cudablur size=5", &image, true);
-    print_frame_times(FILTERS, &image, true);
-    print_frame_times(STEREO, &image, true);
+        print_frame_times(peer, &image);
+    print_frame_times("cudablur size=5", &image);
+    print_frame_times(FILTERS, &image);
+    print_frame_times(STEREO, &image);
 
     puts("\n| | Milliseconds to the first frame |\n|---|---|");
     if (upload)

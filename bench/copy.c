@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "bench.h"
+#include "frames.h"
 #include "support/images.h"
 
 static void copy(void *data, int round, CvisStream stream)
@@ -12,10 +13,8 @@ static void copy(void *data, int round, CvisStream stream)
 
 void bench_copy(void)
 {
-    if (!gpu_present()) {
-        puts("Skipped: no GPU.");
+    if (bench_skips_without_gpu())
         return;
-    }
     enum {
         SIDE = 8192
     };

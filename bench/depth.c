@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "bench.h"
+#include "frames.h"
 #include "pipeline.h"
 #include "support/wall.h"
 
@@ -108,7 +109,7 @@ static Cost cost_of_depth(Pair *pair, CvisDepthOutputs outputs, bool temporal_fi
 
 void bench_depth(void)
 {
-    if (!gpu_present())
+    if (bench_skips_without_gpu())
         return;
     puts("Microseconds a pair at 1920x1080x128, and what rectifying and each output add to it.\n");
     puts("| Input | Matching | Depth | Points | Depth, inspected | The same, temporal filter | "
@@ -140,24 +141,16 @@ static void print_element_row(CvisFormat format, int width, int height, bool cal
                          : cost_of_matching(&pair);
     printf("| %dx%d %s to %s | %.0f |", width, height, cvis_format_name(format),
            calibrated ? "depth" : "disparity", api.microseconds);
-    const BenchPipeline ways[] = {{.memory = BENCH_CUDA_MEMORY},
-                                  {.memory = BENCH_PINNED, .queued = true},
-                                  {.memory = BENCH_PAGEABLE, .queued = true},
-                                  {.memory = BENCH_PINNED},
-                                  {.memory = BENCH_PAGEABLE}};
-    for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
-        BenchPipeline pipeline = ways[way];
-        pipeline.element = calibrated ? metric : "cudastereo";
-        pipeline.inputs[0] = &pair.on_host[0];
-        pipeline.inputs[1] = &pair.on_host[1];
-        printf(" %.0f |", bench_pipeline_microseconds(&pipeline, 12));
-    }
+    const BenchPipeline pipeline = {.element = calibrated ? metric : "cudastereo",
+                                    .inputs = {&pair.on_host[0], &pair.on_host[1]}};
+    bench_print_throughputs(pipeline);
+    bench_print_latencies(pipeline);
     putchar('\n');
 }
 
 void bench_stereo_element(void)
 {
-    if (!gpu_present())
+    if (bench_skips_without_gpu())
         return;
     puts(
         "Microseconds a pair with 128 disparities and every default, diagnostics included. System\n"

@@ -1,6 +1,7 @@
 #include "frames.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "bench.h"
 #include "core/error.h"
@@ -9,6 +10,13 @@
 #include "support/images.h"
 
 #define ROTATED_BYTES ((size_t)512 << 20)
+
+bool bench_skips_without_gpu(void)
+{
+    if (!gpu_present())
+        puts("Skipped: no GPU.");
+    return !gpu_present();
+}
 
 BenchFrames bench_frames_new(CvisFormat format, int width, int height)
 {

@@ -5,6 +5,9 @@
 
 #include "core/portable.h"
 
+/* True, and says so, where there is no GPU. */
+CVIS_INTERNAL bool bench_skips_without_gpu(void);
+
 /* 512 MB of noise on the GPU, cut into frames. Floats lie in [0, 1). */
 typedef struct {
     CvisImage first;

@@ -1,4 +1,4 @@
-/* Morphology and blur through the C API, beside NPP and the floor, and in a pipeline. */
+/* Morphology and blur through the C API, beside NPP and the floor. */
 #include <cudavision/blur.h>
 #include <cudavision/morphology.h>
 #include <math.h>
@@ -7,7 +7,6 @@
 #include "bench.h"
 #include "frames.h"
 #include "neighbourhood.h"
-#include "pipeline.h"
 #include "support/images.h"
 
 static const char *const filter_names[] = {
@@ -96,10 +95,8 @@ void bench_neighbourhood(void)
     static const CvisFormat others[] = {
         CVIS_FORMAT_NV12,   CVIS_FORMAT_I420,     CVIS_FORMAT_YUY2,    CVIS_FORMAT_RGB,
         CVIS_FORMAT_GRAY16, CVIS_FORMAT_GRAY_F32, CVIS_FORMAT_RGBA_F32};
-    if (!gpu_present()) {
-        puts("Skipped: no GPU.");
+    if (bench_skips_without_gpu())
         return;
-    }
     puts("Microseconds a call.\n\n| Filter | Format | Size | cudavision | NPP | Floor |");
     puts("|---|---|---|---|---|---|");
     for (int scale = 1; scale <= 2; scale++) {
@@ -113,32 +110,4 @@ void bench_neighbourhood(void)
     print_rows(CVIS_FORMAT_GRAY8, 1241, 375, 1, few);
     print_rows(CVIS_FORMAT_GRAY8, 7680, 4320, 1, few);
     print_rows(CVIS_FORMAT_RGB, 224, 224, MAX_BATCH, few);
-}
-
-void bench_neighbourhood_element(void)
-{
-    static const char *const elements[] = {"cudamorphology size=7", "cudablur size=5"};
-    static const CvisFormat formats[] = {CVIS_FORMAT_NV12, CVIS_FORMAT_RGBA};
-    if (!gpu_present()) {
-        puts("Skipped: no GPU.");
-        return;
-    }
-    puts("Microseconds a 1080p frame.\n\n| Element | Format | CUDA memory | Pinned | Pageable |");
-    puts("|---|---|---|---|---|");
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (size_t format = 0; format < G_N_ELEMENTS(formats); format++) {
-        g_auto(CvisImage) input = image_random(formats[format], 1920, 1080, random);
-        for (size_t element = 0; element < G_N_ELEMENTS(elements); element++) {
-            printf("| `%s` | %s |", elements[element], cvis_format_name(input.format));
-            for (BenchMemory memory = BENCH_CUDA_MEMORY; memory <= BENCH_PAGEABLE; memory++) {
-                const BenchPipeline pipeline = {.element = elements[element],
-                                                .inputs = {&input},
-                                                .memory = memory,
-                                                .queued = true};
-                printf(" %.0f |", bench_pipeline_microseconds(
-                                      &pipeline, memory == BENCH_CUDA_MEMORY ? 100 : 15));
-            }
-            putchar('\n');
-        }
-    }
 }

@@ -6,7 +6,6 @@
 #include "core/memory.h"
 #include "frames.h"
 #include "normalize/frames.h"
-#include "pipeline.h"
 
 typedef struct {
     int width, height;
@@ -150,16 +149,9 @@ static void time_use(const Arenas *arenas, const Use *use, Size size, CvisNormal
            floor_of(&work, rounds));
 }
 
-static bool skip(void)
-{
-    if (!gpu_present())
-        puts("Skipped: no GPU.");
-    return !gpu_present();
-}
-
 void bench_normalize(void)
 {
-    if (skip())
+    if (bench_skips_without_gpu())
         return;
     const Frame gray8 = image_form(CVIS_FORMAT_GRAY8);
     const Frame gray16 = image_form(CVIS_FORMAT_GRAY16);
@@ -273,48 +265,10 @@ static void time_pairs(const Arenas *arenas, Size size)
 
 void bench_normalize_formats(void)
 {
-    if (skip())
+    if (bench_skips_without_gpu())
         return;
     Arenas arenas = arenas_new();
     time_pairs(&arenas, (Size){1920, 1080});
     time_pairs(&arenas, (Size){3840, 2160});
     arenas_free(&arenas);
-}
-
-void bench_normalize_element(void)
-{
-    if (skip())
-        return;
-    const struct {
-        const char *name;
-        CvisFormat format;
-        const char *element, *caps;
-    } uses[] = {
-        {"NV12 letterboxed to 640 × 640 float", CVIS_FORMAT_NV12, "cudanormalize fit=letterbox",
-         "other/tensors,types=float32,dimensions=640:640:3:1"},
-        {"Automatic range, 16 to 8 bits", CVIS_FORMAT_GRAY16, "cudanormalize auto-range=true",
-         "video/x-raw,format=GRAY8"},
-    };
-    const Size sizes[] = {{640, 480}, {1920, 1080}, {3840, 2160}};
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    puts("Microseconds a frame in a pipeline.\n");
-    puts("| | Size | CUDA memory | Pinned memory | Pageable memory |\n|---|---|---|---|---|");
-    for (size_t use = 0; use < G_N_ELEMENTS(uses); use++) {
-        for (size_t index = 0; index < G_N_ELEMENTS(sizes); index++) {
-            const Size size = sizes[index];
-            g_auto(CvisImage) image =
-                image_random(uses[use].format, size.width, size.height, random);
-            printf("| %s | %d×%d |", uses[use].name, size.width, size.height);
-            for (BenchMemory memory = BENCH_CUDA_MEMORY; memory <= BENCH_PAGEABLE; memory++) {
-                const BenchPipeline pipeline = {uses[use].element,
-                                                uses[use].caps,
-                                                {&image},
-                                                memory,
-                                                .queued = memory != BENCH_CUDA_MEMORY};
-                printf(" %.1f |", bench_pipeline_microseconds(
-                                      &pipeline, memory == BENCH_CUDA_MEMORY ? 100 : 10));
-            }
-            puts("");
-        }
-    }
 }

@@ -1,6 +1,7 @@
 #include "pipeline.h"
 
 #include <gst/app/app.h>
+#include <stdio.h>
 
 #include "bench.h"
 #include "support/rig.h"
@@ -112,4 +113,24 @@ double bench_pipeline_microseconds(const BenchPipeline *pipeline, int frames)
     for (int batch = 0; batch < BATCHES; batch++)
         times[batch] = (double)(watch.batch_ends[batch + 1] - watch.batch_ends[batch]) / frames;
     return bench_median(times, BATCHES);
+}
+
+static void print_cells(BenchPipeline pipeline, BenchMemory first, bool overlaps)
+{
+    for (pipeline.memory = first; pipeline.memory <= BENCH_PAGEABLE; pipeline.memory++) {
+        const bool transfers = pipeline.memory != BENCH_CUDA_MEMORY;
+        pipeline.queued = overlaps && transfers;
+        printf(" %.0f |",
+               bench_pipeline_microseconds(&pipeline, transfers || pipeline.inputs[1] ? 12 : 100));
+    }
+}
+
+void bench_print_throughputs(BenchPipeline pipeline)
+{
+    print_cells(pipeline, BENCH_CUDA_MEMORY, true);
+}
+
+void bench_print_latencies(BenchPipeline pipeline)
+{
+    print_cells(pipeline, BENCH_PINNED, false);
 }

@@ -22,3 +22,8 @@ typedef struct {
 /* Microseconds a frame by the wall clock, on the GPU: the median over several batches of `frames`.
  */
 double bench_pipeline_microseconds(const BenchPipeline *pipeline, int frames);
+
+/* Print a table's cells, and choose `memory` and `queued` themselves: CUDA, pinned and pageable
+ * memory for the first, and the last two for the second. */
+void bench_print_throughputs(BenchPipeline pipeline);
+void bench_print_latencies(BenchPipeline pipeline);

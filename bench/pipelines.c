@@ -162,10 +162,8 @@ static int compare_distances(const void *first, const void *second)
 
 void bench_pipelines(void)
 {
-    if (!gpu_present()) {
-        puts("Skipped: no GPU.");
+    if (bench_skips_without_gpu())
         return;
-    }
     Row rows[G_N_ELEMENTS(inputs) * G_N_ELEMENTS(uses)];
     size_t count = 0;
     for (size_t input = 0; input < G_N_ELEMENTS(inputs); input++) {
