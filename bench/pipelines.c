@@ -15,6 +15,7 @@
 /* The library's objects are made by the first call, which is not timed. */
 typedef struct {
     BenchFrames in, out;
+    CvisImage right_eye;
     CvisScratch *scratch;
     CvisDistort *distort;
     CvisStereo *stereo;
@@ -28,7 +29,7 @@ static void stereo(void *data, const CvisImage *in, const CvisImage *out, CvisSt
     const CvisStereoParams params = cvis_stereo_params(CVIS_STEREO_BALANCED);
     if (!work->stereo)
         assert_ok(cvis_stereo_new(&params, in->width, in->height, in->memory, &work->stereo));
-    assert_ok(cvis_stereo_match(work->stereo, in, in, out, stream));
+    assert_ok(cvis_stereo_match(work->stereo, in, &work->right_eye, out, stream));
 }
 
 static void distort(void *data, const CvisImage *in, const CvisImage *out, CvisStream stream)
@@ -111,6 +112,7 @@ static void call(void *data, int round, CvisStream stream)
     Work *work = data;
     const CvisImage in = bench_frame(&work->in, round);
     const CvisImage out = bench_frame(&work->out, round);
+    work->right_eye = bench_frame(&work->in, round + 1);
     work->call(work, &in, &out, stream);
 }
 
@@ -120,7 +122,7 @@ static int rounds_for(double microseconds)
     return CLAMP((int)(2000 / microseconds), 2, 100);
 }
 
-static Row measure(const Use *use, BenchFrames frames, const CvisImage *on_host)
+static Row measure(const Use *use, BenchFrames frames, const CvisImage on_host[2])
 {
     const bool is_pair = use->call == stereo;
     Work work = {.in = frames,
@@ -143,7 +145,7 @@ static Row measure(const Use *use, BenchFrames frames, const CvisImage *on_host)
         const bool transfers = memory != BENCH_CUDA_MEMORY;
         const BenchPipeline pipeline = {.element = use->element,
                                         .output_caps = use->output_caps,
-                                        .inputs = {on_host, is_pair ? on_host : NULL},
+                                        .inputs = {on_host, is_pair ? &on_host[1] : NULL},
                                         .memory = memory,
                                         .queued = transfers};
         row.pipelines[memory] = bench_pipeline_microseconds(
@@ -169,9 +171,11 @@ void bench_pipelines(void)
     for (size_t input = 0; input < G_N_ELEMENTS(inputs); input++) {
         BenchFrames frames =
             bench_frames_new(inputs[input].format, inputs[input].width, inputs[input].height);
-        g_auto(CvisImage) on_host = image_copy_to(&frames.first, CVIS_MEMORY_HOST);
+        const CvisImage second = bench_frame(&frames, 1);
+        g_auto(CvisImage) left = image_copy_to(&frames.first, CVIS_MEMORY_HOST);
+        g_auto(CvisImage) right = image_copy_to(&second, CVIS_MEMORY_HOST);
         for (size_t use = 0; use < G_N_ELEMENTS(uses); use++)
-            rows[count++] = measure(&uses[use], frames, &on_host);
+            rows[count++] = measure(&uses[use], frames, (CvisImage[]){left, right});
         bench_frames_free(&frames);
     }
     qsort(rows, count, sizeof *rows, compare_distances);
