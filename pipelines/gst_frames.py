@@ -113,18 +113,22 @@ class Frame:
         )
         setattr(self, name, self.layout)
 
+    def fields(self, meta_name: str) -> POINTER | None:
+        meta = call("gst_buffer_get_custom_meta", self.buffer, meta_name)
+        return call("gst_custom_meta_get_structure", meta) if meta else None
+
     def number(self, meta_name: str, field: str) -> float | None:
         """A floating-point field of a custom meta, if the frame has both."""
-        meta = call("gst_buffer_get_custom_meta", self.buffer, meta_name)
-        value = c.c_double()
-        found = meta and call(
-            "gst_structure_get_double",
-            call("gst_custom_meta_get_structure", meta),
-            field,
-            c.byref(value),
-            result=c.c_int,
+        fields, value = self.fields(meta_name), c.c_double()
+        found = fields and call(
+            "gst_structure_get_double", fields, field, c.byref(value), result=c.c_int
         )
         return value.value if found else None
+
+    def text(self, meta_name: str, field: str) -> str:
+        """The same for text, which is empty if it is not there."""
+        fields = self.fields(meta_name)
+        return text_in(fields, field) if fields else ""
 
 
 def share_current_cuda_context(pipeline: POINTER) -> None:

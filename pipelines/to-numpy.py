@@ -18,8 +18,8 @@ def depths(description: str) -> Iterator[NDArray[np.float32]]:
     """Rows of metres, which are NaN where nothing was measured."""
     for frame in frames(description):
         scale = frame.number("GstCvisDepthMeta", "scale")
-        if scale is None:
-            raise ValueError("the pipeline does not end in depth")
+        if scale is None or frame.text("GstCvisDepthMeta", "kind") != "depth":
+            raise ValueError("the pipeline does not end in depth: set output=depth")
         steps = np.asarray(frame)  # the frame's own memory, until the next frame
         yield np.where(steps == 0, np.nan, steps * scale).astype(np.float32)
 

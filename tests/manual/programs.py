@@ -70,6 +70,11 @@ class Programs(unittest.TestCase):
         self.assertEqual(shape, f"({HEIGHT}, {WIDTH})")
         self.assertAlmostEqual(float(rest.split()[-2]), 2, delta=0.06)
 
+    def test_numpy_takes_no_disparity_for_depth(self):
+        line = "videotestsrc num-buffers=1 ! cudastereo layout=side-by-side"
+        result = run(sys.executable, "-B", PIPELINES / "to-numpy.py", line)
+        self.assert_fails(result, "does not end in depth")
+
 
 if __name__ == "__main__":
     unittest.main(verbosity=2)
