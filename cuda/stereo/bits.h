@@ -40,6 +40,7 @@ CVIS_INLINE int cvis_divide_rounded(uint32_t value, uint32_t divisor)
     return (int)((value + divisor / 2) / divisor);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it. */
 CVIS_INLINE void cvis_atomic_or(uint32_t *target, uint32_t bits)
 {
 #ifdef __CUDA_ARCH__

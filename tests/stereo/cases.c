@@ -212,8 +212,8 @@ static void assert_pole(const CvisStereoParams *params, int width, Surface pole)
         }
     }
     g_test_message("a pole of %d px reads as %.1f", width, near / 120.0);
-    g_assert_cmpint(near, >=, (width - 1) * disparity.height);
-    g_assert_cmpint(near, <=, (width + 2) * disparity.height);
+    g_assert_cmpfloat(near / 120.0, >=, width - 1);
+    g_assert_cmpfloat(near / 120.0, <=, width + 2);
     g_assert_cmpint(floating, ==, 0);
     g_assert_cmpint(stray, <, disparity.height / 10);
 }

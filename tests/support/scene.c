@@ -125,15 +125,15 @@ Scene scene_room(int width, int height, int disparities)
 {
     /* As shares of the width, the height and the range. */
     Surface surfaces[] = {
-        {0.00F, 0.00F, 0, 0, false, 0.14F, 0.03F, 0, {196, 186, 160}, 14},         /* back wall */
-        {0.00F, 0.56F, 0, 0, false, 0.16F, 0, 1.55F, {128, 96, 70}, 30},           /* floor */
-        {0.86F, 0.00F, 0, 0, false, 0.17F, 1.90F, 0, {150, 170, 190}, 16},         /* side wall */
-        {0.44F, 0.10F, 0.20F, 0.22F, false, 0.20F, 0, 0, {70, 110, 150}, 60},      /* picture */
-        {0.16F, 0.26F, 0.17F, 0.46F, false, 0.36F, 0.30F, 0, {170, 70, 60}, 26},   /* cupboard */
-        {0.40F, 0.52F, 0.22F, 0.30F, false, 0.60F, -0.20F, 0, {200, 160, 80}, 34}, /* crate */
-        {0.66F, 0.60F, 0.17F, 0.30F, true, 0.72F, 0, 0, {60, 140, 90}, 40},        /* ball */
-        {0.70F, 0.20F, 0.008F, 0.50F, false, 0.38F, 0, 0, {50, 50, 60}, 20},       /* lamp's pole */
-        {0.66F, 0.12F, 0.09F, 0.12F, true, 0.40F, 0, 0, {230, 220, 130}, 18},      /* its shade */
+        {0.00F, 0.00F, 0, 0, 0.14F, 0.03F, 0, {196, 186, 160}, false, 14},         /* back wall */
+        {0.00F, 0.56F, 0, 0, 0.16F, 0, 1.55F, {128, 96, 70}, false, 30},           /* floor */
+        {0.86F, 0.00F, 0, 0, 0.17F, 1.90F, 0, {150, 170, 190}, false, 16},         /* side wall */
+        {0.44F, 0.10F, 0.20F, 0.22F, 0.20F, 0, 0, {70, 110, 150}, false, 60},      /* picture */
+        {0.16F, 0.26F, 0.17F, 0.46F, 0.36F, 0.30F, 0, {170, 70, 60}, false, 26},   /* cupboard */
+        {0.40F, 0.52F, 0.22F, 0.30F, 0.60F, -0.20F, 0, {200, 160, 80}, false, 34}, /* crate */
+        {0.66F, 0.60F, 0.17F, 0.30F, 0.72F, 0, 0, {60, 140, 90}, true, 40},        /* ball */
+        {0.70F, 0.20F, 0.008F, 0.50F, 0.38F, 0, 0, {50, 50, 60}, false, 20},       /* lamp's pole */
+        {0.66F, 0.12F, 0.09F, 0.12F, 0.40F, 0, 0, {230, 220, 130}, true, 18},      /* its shade */
     };
     for (size_t index = 0; index < G_N_ELEMENTS(surfaces); index++) {
         Surface *surface = &surfaces[index];

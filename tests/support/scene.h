@@ -14,10 +14,10 @@ typedef struct {
 /* Positions are the left view's. */
 typedef struct {
     float x, y, width, height; /* with no width, the surface has no end */
-    bool round;
-    float disparity;        /* at (x, y) */
-    float slope_x, slope_y; /* of the disparity, for each pixel */
+    float disparity;           /* at (x, y) */
+    float slope_x, slope_y;    /* of the disparity, for each pixel */
     uint8_t colour[3];
+    bool round;
     float contrast; /* of its texture, in levels; 0 is blank */
 } Surface;
 

@@ -48,7 +48,7 @@ static void fill_row(const CvisImage *disparity, int y, float *filled)
 Score score_disparity(const CvisImage *disparity, const CvisImage *truth, const CvisImage *mask,
                       BadRule rule)
 {
-    g_autofree float *filled = g_new(float, disparity->width);
+    float *filled = g_new(float, disparity->width);
     double scored = 0;
     Score counts = {0};
     for (int y = 0; y < disparity->height; y++) {
@@ -67,6 +67,7 @@ Score score_disparity(const CvisImage *disparity, const CvisImage *truth, const 
             counts.bad_kept += bad && kept;
         }
     }
+    g_free(filled);
     return (Score){100 * counts.bad / scored, 100 * counts.density / scored,
                    100 * counts.bad_kept / MAX(counts.density, 1)};
 }
