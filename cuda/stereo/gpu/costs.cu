@@ -141,15 +141,15 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
 
                 const Mean mean = means[row][column];
                 const uint32_t word = means_of(
-                    sums_at<uint2>(own_ring + column * WARP, mean.window.low),
-                    sums_at<uint2>(own_ring + column * WARP, mean.window.high), mean.reciprocal);
+                    sums_at<uint2>(own_ring, column * COLUMN_BYTES + mean.window.low),
+                    sums_at<uint2>(own_ring, column * COLUMN_BYTES + mean.window.high), mean.reciprocal);
                 store_if(column < stored, target,
                          (word & in_view[column]) | (outside & ~in_view[column]));
             }
         }
 #pragma unroll
         for (int pixel = 0; pixel < ROWS * COLUMNS; pixel++)
-            sums_at<uint2>(own_ring + pixel % COLUMNS * WARP,
+            sums_at<uint2>(own_ring, pixel % COLUMNS * COLUMN_BYTES +
                            ring.after(slot, pixel / COLUMNS) * SLOT_BYTES) =
                 new_sums[pixel / COLUMNS][pixel % COLUMNS];
         batch = ahead;

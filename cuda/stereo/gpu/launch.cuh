@@ -16,6 +16,9 @@ __device__ __forceinline__ void follow_previous_stage()
     let_next_kernel_start();
 }
 
+/* The linter cannot see what the assembly does with these pointers.
+ * NOLINTBEGIN(readability-non-const-parameter) */
+
 /* costs + position * step in one instruction, where the compiler takes five. */
 __device__ __forceinline__ uint8_t *costs_along(uint8_t *costs, int position, int step)
 {
@@ -48,3 +51,5 @@ __device__ __forceinline__ void store_if(bool wanted, uint8_t *target, uint32_t 
         *reinterpret_cast<uint32_t *>(target) = word;
 #endif
 }
+
+/* NOLINTEND(readability-non-const-parameter) */

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "stereo/gpu/sweep.cuh"
 
 CvisStatus stereo_sweep_rows_cuda(const StereoJob *job, CvisStream stream)
@@ -12,5 +14,5 @@ size_t stereo_workspace_bytes_cuda(const StereoJob *job)
         return sizeof(uint2) * words_for(job->depth) * saved.lanes * saved.chunks * 2 *
                stereo_line_count(job, axis);
     };
-    return max(bytes(STEREO_ROWS), bytes(STEREO_COLUMNS));
+    return std::max(bytes(STEREO_ROWS), bytes(STEREO_COLUMNS));
 }

@@ -185,6 +185,37 @@ total(LaneCosts<WORDS> forward, const LaneCosts<WORDS> &backward, const LaneCost
     return forward;
 }
 
+/* These two take `path` back over a chunk, where the path that came inward left `inward`. */
+
+template <typename Half, typename Costs = typename Half::Costs>
+__device__ __forceinline__ void return_and_store(const Half &half, Costs &path, typename Half::Chunk &chunk, const typename Half::RightEdges &edges, const Costs *inward, int first)
+{
+#pragma unroll
+    for (int step = Half::STEPS - 1; step >= 0; step--) {
+        path = half.template walk<true>(path, chunk, edges, step);
+        chunk.bytes[step] = to_volume(inward[step], path);
+    }
+    /* Steps before the end all go to position 0, whose own costs come last. */
+#pragma unroll
+    for (int step = 0; step < Half::STEPS; step++)
+        half.walker.store(chunk.bytes[step], half.costs_at(first + step));
+}
+
+template <typename Half, typename Tile, typename Costs = typename Half::Costs>
+__device__ __forceinline__ void return_and_pick(const Half &half, Costs &path, typename Half::Chunk &chunk, const typename Half::RightEdges &edges, const Costs *inward, int first, Tile &tile)
+{
+#pragma unroll
+    for (int step = Half::STEPS - 1; step >= 0; step--) {
+        path = half.template walk<true>(path, chunk, edges, step);
+        tile.put(step, half.lane, total(inward[step], path, half.walker.split(chunk.bytes[step])));
+    }
+    const StereoWinner winner = tile.pick(half.lane);
+    const int position = first + half.lane / Tile::LANES_A_PIXEL;
+    const int2 at = half.pixel_at(position);
+    if (half.lane % Tile::LANES_A_PIXEL == 0 && position >= 0)
+        half.job.winners[stereo_index(&half.job, at.x, at.y)] = winner;
+}
+
 /* Nine blocks a multiprocessor let an H100 hold all the rows of 1080p at once. */
 template <StereoAxis AXIS, int WORDS, bool RIGHT_EDGES>
 __global__ void __launch_bounds__(2 * WARP,
@@ -246,29 +277,10 @@ __global__ void __launch_bounds__(2 * WARP,
         __syncwarp();
 
         if constexpr (AXIS == STEREO_COLUMNS) {
-            using Tile = WinnerTile<WORDS, STEPS>;
-            __shared__ Tile tiles[2];
-#pragma unroll
-            for (int step = STEPS - 1; step >= 0; step--) {
-                path = half.template walk<true>(path, chunk, edges, step);
-                tiles[side].put(step, lane,
-                                total(inward[step], path, half.walker.split(chunk.bytes[step])));
-            }
-            const StereoWinner winner = tiles[side].pick(lane);
-            const int position = first + lane / Tile::LANES_A_PIXEL;
-            if (lane % Tile::LANES_A_PIXEL == 0 && position >= 0)
-                job.winners[stereo_index(&job, int(blockIdx.x), half.pixel_at(position).y)] =
-                    winner;
+            __shared__ WinnerTile<WORDS, STEPS> tiles[2];
+            return_and_pick(half, path, chunk, edges, inward, first, tiles[side]);
         } else {
-#pragma unroll
-            for (int step = STEPS - 1; step >= 0; step--) {
-                path = half.template walk<true>(path, chunk, edges, step);
-                chunk.bytes[step] = to_volume(inward[step], path);
-            }
-            /* Steps before the end all go to position 0, whose own costs come last. */
-#pragma unroll
-            for (int step = 0; step < STEPS; step++)
-                half.walker.store(chunk.bytes[step], half.costs_at(first + step));
+            return_and_store(half, path, chunk, edges, inward, first);
         }
     }
 }
