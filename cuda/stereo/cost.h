@@ -93,7 +93,7 @@ CVIS_INLINE int stereo_cost(const CvisStereoParams *params, StereoFeatures left,
         cvis_min(cvis_count_bits((left.census ^ right.census) & mask), STEREO_CENSUS_CAP);
 #ifdef __CUDA_ARCH__
     const uint32_t levels =
-        pair_min(__vabsdiffu4(left.levels, right.levels), STEREO_SLOPE_CAP | STEREO_LUMA_CAP << 16);
+        pair_capped(__vabsdiffu4(left.levels, right.levels), STEREO_SLOPE_CAP | STEREO_LUMA_CAP << 16);
     return int(__dp2a_lo(levels, uint32_t(params->slope_weight | params->luma_weight << 8),
                          uint32_t(params->census_weight * bits)));
 #else

@@ -1,24 +1,30 @@
 #include "stereo/stages.h"
 
+#define CANDIDATES 64
+
+/* The innermost loop runs over the candidates, which lie side by side. */
 CVIS_VECTORIZED static uint32_t find_patch(const StereoJob *job, StereoPatch patch)
 {
     const uint8_t *left = job->luma[STEREO_LEFT] + stereo_index(job, patch.x, patch.y);
     uint32_t best = STEREO_NO_CANDIDATE;
     for (int order = 0; order < STEREO_DROPS; order++) {
-        for (int column = 0; column < patch.columns; column++) {
-            const uint8_t *right = stereo_candidate_patch(job, patch, column, order);
-            int sum = 0;
-            int squares = 0;
-            for (int row = 0; row < STEREO_PATCH_HEIGHT * job->pitch; row += job->pitch) {
-#pragma omp simd reduction(+ : sum, squares)
-                for (int x = 0; x < STEREO_PATCH_WIDTH; x++) {
-                    const int16_t difference = (int16_t)(left[row + x] - right[row + x]);
-                    sum += difference;
-                    squares += difference * difference;
+        for (int first = 0; first < patch.columns; first += CANDIDATES) {
+            const uint8_t *right = stereo_candidate_patch(job, patch, first, order);
+            int16_t sums[CANDIDATES] = {0};
+            int squares[CANDIDATES] = {0};
+            for (int pixel = 0; pixel < STEREO_PATCH_PIXELS; pixel++) {
+                const int offset = stereo_index(job, pixel % STEREO_PATCH_WIDTH, pixel / STEREO_PATCH_WIDTH);
+#pragma omp simd
+                for (int index = 0; index < CANDIDATES; index++) {
+                    const int16_t difference = (int16_t)(left[offset] - right[offset + index]);
+                    sums[index] = (int16_t)(sums[index] + difference);
+                    squares[index] += (uint16_t)(difference * difference);
                 }
             }
-            const uint32_t rank = stereo_rank_candidate(column, order, sum, squares);
-            best = rank < best ? rank : best;
+            for (int index = 0; index < cvis_min(patch.columns - first, CANDIDATES); index++) {
+                const uint32_t rank = stereo_rank_candidate(first + index, order, sums[index], squares[index]);
+                best = rank < best ? rank : best;
+            }
         }
     }
     return best;

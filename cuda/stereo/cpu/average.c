@@ -12,22 +12,24 @@ CVIS_VECTORIZED void stereo_average_line(const StereoJob *job, StereoAveraging h
     memset(sums, 0, depth * sizeof *sums);
     for (int position = 0; position < line.length; position++) {
         const uint8_t *costs = line.costs + (ptrdiff_t)position * line.cost_step;
+        stereo_prefetch(job, line, position);
         const uint32_t weight = stereo_weight(job, how, line.first + position * line.step);
         uint32_t *sum = sums + position * depth;
-#pragma omp simd simdlen(16)
+#pragma omp simd
         for (int d = 0; d < depth; d++)
             sum[depth + d] = sum[d] + weight * costs[d];
     }
 
     for (int position = 0; position < line.length; position++) {
         const int index = line.first + position * line.step;
+        stereo_prefetch(job, line, position);
         const StereoArms arms = job->arms[how.axis][index];
         const uint32_t reciprocal =
             stereo_reciprocal(stereo_total_weight(job, how, index), mean_bits);
         const uint32_t *low = sums + (position - arms.before) * depth;
         const uint32_t *high = sums + (position + arms.after + 1) * depth;
         uint8_t *costs = line.costs + (ptrdiff_t)position * line.cost_step;
-#pragma omp simd simdlen(16)
+#pragma omp simd
         for (int d = 0; d < depth; d++)
             costs[d] = (uint8_t)stereo_mean(high[d] - low[d], reciprocal, mean_bits);
     }

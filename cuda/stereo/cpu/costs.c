@@ -26,7 +26,7 @@ CVIS_VECTORIZED static void compute_row(const StereoJob *job, int y)
         for (int d = 0; d < depth; d++)
             wide_costs[d] = stereo_cost(&params, left, mask,
                                         (StereoFeatures){census[first + d], levels[first + d]});
-#pragma omp simd simdlen(16)
+#pragma omp simd
         for (int d = 0; d < depth; d++)
             costs[d] = (uint8_t)wide_costs[d];
     }

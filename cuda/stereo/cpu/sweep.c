@@ -39,6 +39,7 @@ CVIS_INLINE Walk start_walk(const StereoJob *job, StereoLine line)
     for (int position = 0; position < line.length; position++) {
         const uint8_t *stored = line.costs + (ptrdiff_t)position * line.cost_step;
         int16_t *costs = walk.costs + position * walk.stride;
+        stereo_prefetch(job, line, position);
 #pragma omp simd simdlen(16)
         for (int d = 0; d < walk.depth; d++)
             costs[d] = stored[d];

@@ -44,20 +44,24 @@ __device__ __forceinline__ uint32_t pair_min(uint32_t a, uint32_t b, uint32_t c)
 #endif
 }
 
-/* The same under a `cap` below 2048. Such bit patterns add up as half floats just as they do as
- * integers, which gives Turing a minimum in two instructions of an otherwise idle unit. */
-__device__ __forceinline__ uint32_t pair_min_capped(uint32_t a, uint32_t b, uint32_t c,
-                                                    uint32_t cap)
+/* The minimum with a `cap` below 2048. Such bit patterns add up as half floats just as they do as
+ * integers, which gives Turing two instructions of an otherwise idle unit. */
+__device__ __forceinline__ uint32_t pair_capped(uint32_t a, uint32_t cap)
 {
 #if __CUDA_ARCH__ >= 750 && __CUDA_ARCH__ < 800
-    const uint32_t others[] = {a, b, c};
-    for (const uint32_t other : others)
-        asm("{ .reg .b32 excess; sub.sat.f16x2 excess, %0, %1; sub.f16x2 %0, %0, excess; }"
-            : "+r"(cap)
-            : "r"(other));
+    asm("{ .reg .b32 excess; sub.sat.f16x2 excess, %0, %1; sub.f16x2 %0, %0, excess; }" : "+r"(cap) : "r"(a));
     return cap;
 #else
+    return pair_min(a, cap);
+#endif
+}
+
+__device__ __forceinline__ uint32_t pair_min_capped(uint32_t a, uint32_t b, uint32_t c, uint32_t cap)
+{
+#if __CUDA_ARCH__ >= 800
     return pair_min(pair_min(a, b, c), cap);
+#else
+    return pair_capped(c, pair_capped(b, pair_capped(a, cap)));
 #endif
 }
 

@@ -162,7 +162,7 @@ __device__ __forceinline__ LaneBytes<WORDS> to_volume(const LaneCosts<WORDS> &fo
                                                       const LaneCosts<WORDS> &backward)
 {
     const auto raised = [](uint32_t sums) {
-        return pair_min(sums, STEREO_SWEEP_CAP * BOTH_HALVES) << (8 - STEREO_SWEEP_SHIFT);
+        return pair_capped(sums, STEREO_SWEEP_CAP * BOTH_HALVES) << (8 - STEREO_SWEEP_SHIFT);
     };
     LaneBytes<WORDS> bytes;
 #pragma unroll
