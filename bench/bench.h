@@ -4,21 +4,21 @@
 #include <cudavision/image.h>
 
 void bench_copy(void);
-__attribute__((weak)) void bench_stereo(void);
-__attribute__((weak)) void bench_stereo_error(void);
-__attribute__((weak)) void bench_stereo_element(void);
-__attribute__((weak)) void bench_depth(void);
-__attribute__((weak)) void bench_distort(void);
-__attribute__((weak)) void bench_distort_element(void);
-__attribute__((weak)) void bench_normalize(void);
-__attribute__((weak)) void bench_normalize_formats(void);
-__attribute__((weak)) void bench_normalize_element(void);
-__attribute__((weak)) void bench_tilestats(void);
-__attribute__((weak)) void bench_tilestats_element(void);
-__attribute__((weak)) void bench_neighbourhood(void);
-__attribute__((weak)) void bench_neighbourhood_element(void);
-__attribute__((weak)) void bench_pipelines(void);
-__attribute__((weak)) void bench_chains(void);
+void bench_stereo(void);
+void bench_stereo_error(void);
+void bench_stereo_element(void);
+void bench_depth(void);
+void bench_distort(void);
+void bench_distort_element(void);
+void bench_normalize(void);
+void bench_normalize_formats(void);
+void bench_normalize_element(void);
+void bench_tilestats(void);
+void bench_tilestats_element(void);
+void bench_neighbourhood(void);
+void bench_neighbourhood_element(void);
+void bench_pipelines(void);
+void bench_chains(void);
 
 /* Queues, or on the CPU does, the work to be timed. `round` counts up, for rotating buffers. */
 typedef void (*BenchWork)(void *data, int round, CvisStream stream);

@@ -53,8 +53,6 @@ int main(int argc, char **argv)
     for (size_t index = 0; index < G_N_ELEMENTS(sections); index++) {
         if (argc > 1 && !g_strv_contains((const char *const *)argv + 1, sections[index].name))
             continue;
-        if (!sections[index].run)
-            continue;
         printf("\n## %s\n\n", sections[index].name);
         sections[index].run();
     }

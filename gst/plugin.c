@@ -1,28 +1,22 @@
 #include "common/report.h"
 
-__attribute__((weak)) gboolean gst_element_register_cudastereo(GstPlugin *plugin);
-__attribute__((weak)) gboolean gst_element_register_cudadistort(GstPlugin *plugin);
-__attribute__((weak)) gboolean gst_element_register_cudanormalize(GstPlugin *plugin);
-__attribute__((weak)) gboolean gst_element_register_cudatilestats(GstPlugin *plugin);
-__attribute__((weak)) gboolean gst_element_register_cudamorphology(GstPlugin *plugin);
-__attribute__((weak)) gboolean gst_element_register_cudablur(GstPlugin *plugin);
+GST_ELEMENT_REGISTER_DECLARE(cudastereo);
+GST_ELEMENT_REGISTER_DECLARE(cudadistort);
+GST_ELEMENT_REGISTER_DECLARE(cudanormalize);
+GST_ELEMENT_REGISTER_DECLARE(cudatilestats);
+GST_ELEMENT_REGISTER_DECLARE(cudamorphology);
+GST_ELEMENT_REGISTER_DECLARE(cudablur);
 
 static gboolean plugin_init(GstPlugin *plugin)
 {
     gst_cvis_init();
     gboolean registered = TRUE;
-    if (gst_element_register_cudastereo)
-        registered &= GST_ELEMENT_REGISTER(cudastereo, plugin);
-    if (gst_element_register_cudadistort)
-        registered &= GST_ELEMENT_REGISTER(cudadistort, plugin);
-    if (gst_element_register_cudanormalize)
-        registered &= GST_ELEMENT_REGISTER(cudanormalize, plugin);
-    if (gst_element_register_cudatilestats)
-        registered &= GST_ELEMENT_REGISTER(cudatilestats, plugin);
-    if (gst_element_register_cudamorphology)
-        registered &= GST_ELEMENT_REGISTER(cudamorphology, plugin);
-    if (gst_element_register_cudablur)
-        registered &= GST_ELEMENT_REGISTER(cudablur, plugin);
+    registered &= GST_ELEMENT_REGISTER(cudastereo, plugin);
+    registered &= GST_ELEMENT_REGISTER(cudadistort, plugin);
+    registered &= GST_ELEMENT_REGISTER(cudanormalize, plugin);
+    registered &= GST_ELEMENT_REGISTER(cudatilestats, plugin);
+    registered &= GST_ELEMENT_REGISTER(cudamorphology, plugin);
+    registered &= GST_ELEMENT_REGISTER(cudablur, plugin);
     return registered;
 }
 

@@ -33,3 +33,5 @@ foreach kind : [
          env: plugin_environment, depends: plugin)
   endforeach
 endforeach
+
+subdir('manual')

@@ -28,6 +28,7 @@ CVIS_INLINE int stereo_neighbour(int index, int pitch)
     return (index / 5 - STEREO_CENSUS_RADIUS) * pitch + index % 5 - STEREO_CENSUS_RADIUS;
 }
 
+/* Reads through the cache: a tile in shared memory is no quicker. */
 CVIS_INLINE uint32_t stereo_census(const uint8_t *centre, int pitch)
 {
     uint32_t census = 0;
@@ -92,8 +93,8 @@ CVIS_INLINE int stereo_cost(const CvisStereoParams *params, StereoFeatures left,
     const int bits =
         cvis_min(cvis_count_bits((left.census ^ right.census) & mask), STEREO_CENSUS_CAP);
 #ifdef __CUDA_ARCH__
-    const uint32_t levels =
-        pair_capped(__vabsdiffu4(left.levels, right.levels), STEREO_SLOPE_CAP | STEREO_LUMA_CAP << 16);
+    const uint32_t levels = pair_capped(__vabsdiffu4(left.levels, right.levels),
+                                        STEREO_SLOPE_CAP | STEREO_LUMA_CAP << 16);
     return int(__dp2a_lo(levels, uint32_t(params->slope_weight | params->luma_weight << 8),
                          uint32_t(params->census_weight * bits)));
 #else

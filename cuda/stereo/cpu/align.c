@@ -13,7 +13,8 @@ CVIS_VECTORIZED static uint32_t find_patch(const StereoJob *job, StereoPatch pat
             int16_t sums[CANDIDATES] = {0};
             int squares[CANDIDATES] = {0};
             for (int pixel = 0; pixel < STEREO_PATCH_PIXELS; pixel++) {
-                const int offset = stereo_index(job, pixel % STEREO_PATCH_WIDTH, pixel / STEREO_PATCH_WIDTH);
+                const int offset =
+                    stereo_index(job, pixel % STEREO_PATCH_WIDTH, pixel / STEREO_PATCH_WIDTH);
 #pragma omp simd
                 for (int index = 0; index < CANDIDATES; index++) {
                     const int16_t difference = (int16_t)(left[offset] - right[offset + index]);
@@ -22,7 +23,8 @@ CVIS_VECTORIZED static uint32_t find_patch(const StereoJob *job, StereoPatch pat
                 }
             }
             for (int index = 0; index < cvis_min(patch.columns - first, CANDIDATES); index++) {
-                const uint32_t rank = stereo_rank_candidate(first + index, order, sums[index], squares[index]);
+                const uint32_t rank =
+                    stereo_rank_candidate(first + index, order, sums[index], squares[index]);
                 best = rank < best ? rank : best;
             }
         }

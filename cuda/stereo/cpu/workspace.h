@@ -15,7 +15,8 @@ static inline size_t stereo_thread_bytes(const StereoJob *job)
 /* The processor does not foresee the stride of a column. */
 CVIS_INLINE void stereo_prefetch(const StereoJob *job, StereoLine line, int position)
 {
-    const uint8_t *ahead = line.costs + (ptrdiff_t)cvis_min(position + 16, line.length - 1) * line.cost_step;
+    const uint8_t *ahead =
+        line.costs + (ptrdiff_t)cvis_min(position + 16, line.length - 1) * line.cost_step;
     for (int byte = 0; byte < job->depth; byte += 64)
         __builtin_prefetch(ahead + byte);
 }

@@ -140,9 +140,10 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
                 new_sums[row][column] = sums[column];
 
                 const Mean mean = means[row][column];
-                const uint32_t word = means_of(
-                    sums_at<uint2>(own_ring, column * COLUMN_BYTES + mean.window.low),
-                    sums_at<uint2>(own_ring, column * COLUMN_BYTES + mean.window.high), mean.reciprocal);
+                const uint32_t word =
+                    means_of(sums_at<uint2>(own_ring, column * COLUMN_BYTES + mean.window.low),
+                             sums_at<uint2>(own_ring, column * COLUMN_BYTES + mean.window.high),
+                             mean.reciprocal);
                 store_if(column < stored, target,
                          (word & in_view[column]) | (outside & ~in_view[column]));
             }
@@ -150,7 +151,7 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
 #pragma unroll
         for (int pixel = 0; pixel < ROWS * COLUMNS; pixel++)
             sums_at<uint2>(own_ring, pixel % COLUMNS * COLUMN_BYTES +
-                           ring.after(slot, pixel / COLUMNS) * SLOT_BYTES) =
+                                         ring.after(slot, pixel / COLUMNS) * SLOT_BYTES) =
                 new_sums[pixel / COLUMNS][pixel % COLUMNS];
         batch = ahead;
     }

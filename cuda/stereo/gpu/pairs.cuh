@@ -49,14 +49,17 @@ __device__ __forceinline__ uint32_t pair_min(uint32_t a, uint32_t b, uint32_t c)
 __device__ __forceinline__ uint32_t pair_capped(uint32_t a, uint32_t cap)
 {
 #if __CUDA_ARCH__ >= 750 && __CUDA_ARCH__ < 800
-    asm("{ .reg .b32 excess; sub.sat.f16x2 excess, %0, %1; sub.f16x2 %0, %0, excess; }" : "+r"(cap) : "r"(a));
+    asm("{ .reg .b32 excess; sub.sat.f16x2 excess, %0, %1; sub.f16x2 %0, %0, excess; }"
+        : "+r"(cap)
+        : "r"(a));
     return cap;
 #else
     return pair_min(a, cap);
 #endif
 }
 
-__device__ __forceinline__ uint32_t pair_min_capped(uint32_t a, uint32_t b, uint32_t c, uint32_t cap)
+__device__ __forceinline__ uint32_t pair_min_capped(uint32_t a, uint32_t b, uint32_t c,
+                                                    uint32_t cap)
 {
 #if __CUDA_ARCH__ >= 800
     return pair_min(pair_min(a, b, c), cap);

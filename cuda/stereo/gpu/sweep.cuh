@@ -188,7 +188,9 @@ total(LaneCosts<WORDS> forward, const LaneCosts<WORDS> &backward, const LaneCost
 /* These two take `path` back over a chunk, where the path that came inward left `inward`. */
 
 template <typename Half, typename Costs = typename Half::Costs>
-__device__ __forceinline__ void return_and_store(const Half &half, Costs &path, typename Half::Chunk &chunk, const typename Half::RightEdges &edges, const Costs *inward, int first)
+__device__ __forceinline__ void
+return_and_store(const Half &half, Costs &path, typename Half::Chunk &chunk,
+                 const typename Half::RightEdges &edges, const Costs *inward, int first)
 {
 #pragma unroll
     for (int step = Half::STEPS - 1; step >= 0; step--) {
@@ -202,7 +204,9 @@ __device__ __forceinline__ void return_and_store(const Half &half, Costs &path, 
 }
 
 template <typename Half, typename Tile, typename Costs = typename Half::Costs>
-__device__ __forceinline__ void return_and_pick(const Half &half, Costs &path, typename Half::Chunk &chunk, const typename Half::RightEdges &edges, const Costs *inward, int first, Tile &tile)
+__device__ __forceinline__ void
+return_and_pick(const Half &half, Costs &path, typename Half::Chunk &chunk,
+                const typename Half::RightEdges &edges, const Costs *inward, int first, Tile &tile)
 {
 #pragma unroll
     for (int step = Half::STEPS - 1; step >= 0; step--) {
