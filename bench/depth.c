@@ -5,6 +5,7 @@
 #include "bench.h"
 #include "frames.h"
 #include "pipeline.h"
+#include "support/cameras.h"
 #include "support/wall.h"
 
 enum {

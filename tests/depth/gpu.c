@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "depth/measure.h"
+#include "support/cameras.h"
+#include "support/valid.h"
 
 static void assert_same_number(double a, double b)
 {

@@ -3,6 +3,8 @@
 
 #include "core/image.h"
 #include "depth/measure.h"
+#include "support/cameras.h"
+#include "support/valid.h"
 
 enum {
     WIDTH = 320,

@@ -5,6 +5,7 @@
 #include "stereo-element/eyes.h"
 #include "support/png-files.h"
 #include "support/scene.h"
+#include "support/valid.h"
 
 #define AT(image, Type, x, y) ((const Type *)cvis_row((image).planes[0], y))[x]
 

@@ -3,6 +3,8 @@
 
 #include "core/image.h"
 #include "stereo-element/eyes.h"
+#include "support/cameras.h"
+#include "support/valid.h"
 
 enum {
     WIDTH = 200,

@@ -1,4 +1,5 @@
 #include "stereo-element/eyes.h"
+#include "support/valid.h"
 
 #include <gst/app/app.h>
 

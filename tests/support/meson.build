@@ -1,7 +1,9 @@
 support_include = include_directories('..')
 support_dependencies = [cudavision_internal, dependency('libpng', include_type: 'system')]
 support = declare_dependency(
-  link_with: static_library('support', files('images.c', 'png-files.c', 'scene.c', 'data-sets.c', 'score.c', 'wall.c'),
+  link_with: static_library('support',
+    files('cameras.c', 'data-sets.c', 'images.c', 'png-files.c', 'scene.c', 'score.c', 'valid.c',
+          'wall.c'),
     include_directories: support_include,
     dependencies: support_dependencies,
   ),

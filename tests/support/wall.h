@@ -12,18 +12,6 @@ CvisImage wall_picture(int width, int height, double x, double y);
 /* The wall at z = distance + slope * x of the left camera, as camera `eye` of `rig` sees it. */
 CvisImage wall_through_lens(const CvisRig *rig, int eye, double distance, double slope);
 
-/* Two ideal cameras, of which the second stands at (x, y) metres. */
-CvisRig ideal_rig(int width, int height, double focal_length, double x, double y);
-
-/* Gives the cameras lenses that differ, and turns one a little. */
-void make_rig_real(CvisRig *rig);
-
-/* Writes a temporary Kalibr file, which unlink_and_free() removes. */
-typedef char TemporaryFile;
-TemporaryFile *write_rig(const CvisRig *rig);
-void unlink_and_free(TemporaryFile *path);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TemporaryFile, unlink_and_free)
-
 /* Any integer format, with the picture's levels in all its bytes. */
 CvisImage grey_in_format(const CvisImage *grey, CvisFormat format);
 
@@ -31,10 +19,3 @@ void add_noise(const CvisImage *picture, int levels, guint32 seed);
 
 /* Copies a rectangle to the same place in `target`. */
 void paste(const CvisImage *source, const CvisImage *target, int x, int y, int width, int height);
-
-/* Of a GRAY16 image in any memory: the median of what is not 0, and its share. */
-double valid_median(const CvisImage *image);
-double valid_share(const CvisImage *image);
-
-/* The mean absolute difference of two GRAY16 host images, where neither is 0. */
-double valid_difference(const CvisImage *a, const CvisImage *b);
