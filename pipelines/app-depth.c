@@ -4,8 +4,7 @@
  * and reads the metas. Its camera is made up, and sees a wall come nearer. The calibration is of a
  * 640 x 360 rig, such as example-rig.yaml.
  *
- *   cc app-depth.c $(pkg-config --cflags cudavision) \
- *       $(pkg-config --cflags --libs gstreamer-app-1.0 gstreamer-video-1.0) -o app-depth
+ * docs/embedding.md shows how to build it.
  */
 #include <cudavision/gst/tilestats-meta.h>
 #include <gst/app/app.h>

@@ -3,7 +3,7 @@
  * Depth with the library alone: no GStreamer, and no CUDA headers. It reads pairs of raw 8-bit grey
  * pictures, the left one first, and writes 16-bit millimetres for each.
  *
- *   cc library-depth.c $(pkg-config --cflags --libs cudavision) -o library-depth
+ * docs/embedding.md shows how to build it.
  */
 #include <cudavision/depth.h>
 #include <stdio.h>
