@@ -98,6 +98,8 @@ typedef struct {
     uint32_t *labels, *region_sizes;
     uint8_t *standings;
 
+    bool *row_has_values; /* for each row of the output, once holes are filled */
+
     /* For each axis, [position / 32][line]. */
     StereoRun *runs[2];
     uint32_t *enclosed[2];

@@ -40,3 +40,18 @@ CVIS_INLINE int stereo_hole_filling(int left, int right)
 {
     return left && right ? cvis_min(left, right) : left + right;
 }
+
+/* A row with no valid pixel is a hole between two rows. Does every `step`th pixel from `first`. */
+CVIS_INLINE void stereo_fill_empty_row(const StereoJob *job, int y, int first, int step)
+{
+    int above = y;
+    int below = y;
+    while (above >= 0 && !job->row_has_values[above])
+        above--;
+    while (below < job->image_height && !job->row_has_values[below])
+        below++;
+    for (int x = first; above != y && x < job->width; x += step)
+        ((uint16_t *)cvis_row(job->output, y))[x] = (uint16_t)stereo_hole_filling(
+            above >= 0 ? ((const uint16_t *)cvis_row(job->output, above))[x] : 0,
+            below < job->image_height ? ((const uint16_t *)cvis_row(job->output, below))[x] : 0);
+}

@@ -87,6 +87,7 @@ static void take_result_planes(Arena *arena, StereoJob *job)
     TAKE_PLANE(labels);
     TAKE_PLANE(region_sizes);
     TAKE_PLANE(standings);
+    TAKE(row_has_values, job->image_height);
     job->measured = job->disparities;
 }
 

@@ -88,7 +88,24 @@ static void test_significant_bits(void)
 
 static void test_guesses_have_no_confidence(const void *preset)
 {
-    g_auto(Scene) scene = scene_room(200, 121, 32);
+    /* Whole rows of it are blank. */
+    const Surface surfaces[] = {
+        {.colour = {150, 150, 150}},
+        {.y = 30,
+         .width = 300,
+         .height = 30,
+         .disparity = 8,
+         .colour = {90, 90, 90},
+         .contrast = 60},
+        {.x = 80,
+         .y = 90,
+         .width = 50,
+         .height = 20,
+         .disparity = 20,
+         .colour = {90, 90, 90},
+         .contrast = 60},
+    };
+    g_auto(Scene) scene = scene_draw(200, 121, surfaces, G_N_ELEMENTS(surfaces), 1);
     CvisStereoParams params = cvis_stereo_params(GPOINTER_TO_INT(preset));
     params.disparities = 32;
     g_auto(CvisImage) measured = match_pair(&params, &scene.left, &scene.right, CVIS_MEMORY_HOST);

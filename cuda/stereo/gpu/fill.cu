@@ -36,11 +36,21 @@ __global__ void fill_rows(STEREO_JOB job)
         last_valid = __shfl_sync(ALL_LANES, left, WARP - 1);
     }
     close_hole(job.width, 0);
+    if (lane == 0)
+        job.row_has_values[blockIdx.x] = last_valid;
+}
+
+__global__ void fill_empty_rows(STEREO_JOB job)
+{
+    follow_previous_stage();
+    stereo_fill_empty_row(&job, int(blockIdx.x), int(threadIdx.x), WARP);
 }
 
 } // namespace
 
 CvisStatus stereo_fill_cuda(const StereoJob *job, CvisStream stream)
 {
-    return launch_overlapped<fill_rows>({dim3(job->image_height), dim3(WARP)}, stream, *job);
+    const LaunchShape shape = {dim3(job->image_height), dim3(WARP)};
+    CVIS_TRY(launch_overlapped<fill_rows>(shape, stream, *job));
+    return launch_overlapped<fill_empty_rows>(shape, stream, *job);
 }
