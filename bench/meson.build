@@ -2,8 +2,8 @@ bench_sources = files(
   'chains.c',
   'copy.c',
   'depth.c',
-  'distort-element.c',
   'distort.c',
+  'elements.c',
   'frames.c',
   'frames.cu',
   'main.c',
@@ -16,7 +16,6 @@ bench_sources = files(
   'stereo-error.c',
   'stereo-matcher.c',
   'stereo.c',
-  'tilestats-element.c',
   'tilestats.c',
   'timing.c',
 )
