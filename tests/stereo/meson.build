@@ -1,3 +1,3 @@
-foreach name : ['api', 'cases', 'data', 'gpu']
+foreach name : ['api', 'cases', 'data', 'gpu', 'stages']
   library_tests += {'stereo-' + name: files(name + '.c')}
 endforeach
