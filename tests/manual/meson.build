@@ -8,7 +8,7 @@ manual_programs = [
   ),
 ]
 
-foreach name : ['programs', 'copies']
+foreach name : ['pages', 'programs', 'copies']
   test('manual-' + name, find_program('python3'), args: ['-B', files(name + '.py')],
     suite: 'manual',
     env: plugin_environment,
