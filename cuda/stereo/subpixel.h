@@ -6,8 +6,10 @@
 #include "stereo/check.h"
 
 #define STEREO_POOL_RADIUS 3
-#define STEREO_FIT_WEIGHT 240
+#define STEREO_FIT_WEIGHT 80
 #define STEREO_MOST_SLOPE_WEIGHT 500
+/* A dearer match is mostly at a depth edge, where the two slopes are not of one surface. */
+#define STEREO_MOST_COST_FOR_SLOPES 56
 
 /* From the top: 11 bits of whole disparity plus 2, 11 of weight, and 10 of offset plus
  * STEREO_OFFSET_BIAS. 0 is invalid, and is over one disparity from all else. */
@@ -43,7 +45,9 @@ CVIS_INLINE void stereo_estimate_pixel(const StereoJob *job, int x, int y)
     const int agreement = stereo_agreement(*left, *right);
     const int gradient = left[1] - left[-1] + right[1] - right[-1]; /* four times it */
     const int step = gradient ? 4 * CVIS_DISPARITY_SCALE * (*right - *left) / gradient : 0;
-    const int weight = cvis_min(gradient * gradient / 16, STEREO_MOST_SLOPE_WEIGHT);
+    const int weight = winner.cost > STEREO_MOST_COST_FOR_SLOPES
+                           ? 0
+                           : cvis_min(gradient * gradient / 16, STEREO_MOST_SLOPE_WEIGHT);
     const int sum = weight * (cvis_clamp(step, -CVIS_DISPARITY_SCALE, CVIS_DISPARITY_SCALE) +
                               STEREO_OFFSET_BIAS) +
                     STEREO_FIT_WEIGHT * (winner.offset + STEREO_OFFSET_BIAS);
