@@ -4,7 +4,8 @@
 #include "stereo/cpu/workspace.h"
 #include "stereo/stages.h"
 
-CVIS_VECTORIZED void stereo_average_line(const StereoJob *job, StereoAveraging how, int mean_bits,
+/* Static, as GCC exports the clones of any other function. */
+CVIS_VECTORIZED static void average_line(const StereoJob *job, StereoAveraging how, int mean_bits,
                                          StereoLine line)
 {
     const ptrdiff_t depth = job->depth;
@@ -33,6 +34,11 @@ CVIS_VECTORIZED void stereo_average_line(const StereoJob *job, StereoAveraging h
         for (int d = 0; d < depth; d++)
             costs[d] = (uint8_t)stereo_mean(high[d] - low[d], reciprocal, mean_bits);
     }
+}
+
+void stereo_average_line(const StereoJob *job, StereoAveraging how, int mean_bits, StereoLine line)
+{
+    average_line(job, how, mean_bits, line);
 }
 
 CvisStatus stereo_average_cpu(const StereoJob *job, StereoAveraging how, CvisStream stream)
