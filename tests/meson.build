@@ -16,6 +16,7 @@ subdir('distort')
 subdir('normalize')
 subdir('tilestats')
 subdir('neighbourhood')
+subdir('faults')
 
 plugin_environment = environment()
 plugin_environment.prepend('GST_PLUGIN_PATH', plugin_folder)

@@ -19,8 +19,8 @@ static const Subject subjects[] = {
      "elastic=2 elastic=0 matrix=<1,0,5,0,1,0> matrix=<> projection=fisheye projection=undistort "
      "input-kind=depth input-kind=auto",
      false},
-    {"normalize", "cudanormalize auto-range=percentile smoothing=0.5",
-     "auto-range=none auto-range=min-max mean=frame mean=0.5 std=0.25 std=frame clamp=true "
+    {"normalize", "cudanormalize auto-range=true high-percentile=98 smoothing=0.5",
+     "auto-range=false auto-range=true mean=frame mean=0.5 std=0.25 std=frame clamp=true "
      "fit=letterbox output-max=100 input-kind=disparity input-kind=auto",
      false},
     {"tilestats", "cudatilestats stats=mean+change post-messages=true",
