@@ -3,6 +3,8 @@
 
 #include <cudavision/image.h>
 
+#include <mutex>
+
 #include "core/error.h"
 
 struct LaunchShape {
@@ -21,16 +23,23 @@ __device__ __forceinline__ int2 thread_position()
                      int(blockIdx.y * blockDim.y + threadIdx.y));
 }
 
+/* A kernel's allowance of shared memory holds for all threads, so none may lower it between
+ * another's asking and launching. */
+inline std::mutex shared_allowance_mutex;
+
 template <typename... Parameters, typename... Arguments>
 CvisStatus launch(void (*kernel)(Parameters...), const LaunchShape &shape, CvisStream stream,
                   const Arguments &...arguments)
 {
     constexpr size_t SHARED_BYTES_WITHOUT_ASKING = size_t{48} * 1024;
-    if (shape.shared_bytes > SHARED_BYTES_WITHOUT_ASKING)
+    std::unique_lock allowance(shared_allowance_mutex, std::defer_lock);
+    if (shape.shared_bytes > SHARED_BYTES_WITHOUT_ASKING) {
+        allowance.lock();
         CVIS_TRY(cvis_cuda_status(cudaFuncSetAttribute(kernel,
                                                        cudaFuncAttributeMaxDynamicSharedMemorySize,
                                                        int(shape.shared_bytes)),
                                   "reserve shared memory"));
+    }
     cudaLaunchConfig_t config = {};
     config.gridDim = shape.grid;
     config.blockDim = shape.block;

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #define VERSION 1
+/* Kernels multiply these numbers with each other as floats. */
+#define LARGEST 1e12
 #define CAPS_PREFIX "cvis-"
 
 static const struct {
@@ -91,10 +93,10 @@ static bool read_fields(const GstStructure *fields, Naming naming, int width, in
         double *number = G_STRUCT_MEMBER_P(&read, numbers[index].offset);
         if (same_size || numbers[index].group == GROUP_VALUES)
             gst_structure_get_double(fields, numbers[index].name + naming, number);
-        if (!isfinite(*number))
+        if (!(fabs(*number) <= LARGEST))
             return false;
     }
-    if (read.kind != GST_CVIS_KIND_PICTURE && read.scale <= 0)
+    if (read.kind != GST_CVIS_KIND_PICTURE && read.scale < 1 / LARGEST)
         return false;
     *description = read;
     return true;

@@ -94,8 +94,9 @@ bool gst_cvis_device_answer_query(GstCvisDevice *device, GstQuery *query)
 bool gst_cvis_device_is_cpu(GstCvisDevice *device)
 {
     GST_OBJECT_LOCK(device->element);
-    const bool cpu = device->choice == GST_CVIS_DEVICE_CPU ||
-                     (device->choice == GST_CVIS_DEVICE_AUTO && device->fell_back);
+    const GstCvisDeviceChoice choice = device->is_open ? device->in_use : device->choice;
+    const bool cpu =
+        choice == GST_CVIS_DEVICE_CPU || (choice == GST_CVIS_DEVICE_AUTO && device->fell_back);
     GST_OBJECT_UNLOCK(device->element);
     return cpu;
 }
@@ -147,23 +148,20 @@ CvisStatus gst_cvis_device_move(GstCvisDevice *device, GstCudaContext *context)
     return status;
 }
 
-static bool is_new_enough(int id)
-{
-    int major = 0;
-    int minor = 0;
-    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, id);
-    cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, id);
-    return 10 * major + minor >= OLDEST_COMPUTE_CAPABILITY;
-}
-
 static CvisStatus count_gpus(int id, int *count)
 {
     if (!gst_cuda_load_library())
         return cvis_fail(CVIS_ERROR_CUDA, "there is no usable GPU: no NVIDIA driver is installed");
-    const cudaError_t result = cudaGetDeviceCount(count);
+    int major = 0;
+    int minor = 0;
+    cudaError_t result = cudaGetDeviceCount(count);
+    if (result == cudaSuccess && id < *count)
+        result = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, id);
+    if (result == cudaSuccess && id < *count)
+        result = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, id);
     if (result != cudaSuccess)
         return cvis_fail(CVIS_ERROR_CUDA, "there is no usable GPU: %s", cudaGetErrorString(result));
-    if (id < *count && !is_new_enough(id))
+    if (id < *count && 10 * major + minor < OLDEST_COMPUTE_CAPABILITY)
         return cvis_fail(CVIS_ERROR_CUDA,
                          "there is no usable GPU: GPU %d is older than compute capability 7.5", id);
     return CVIS_OK;
@@ -179,15 +177,22 @@ static void fall_back_to_cpu(GstCvisDevice *device)
     GST_ELEMENT_INFO(device->element, RESOURCE, NOT_FOUND, ("%s", text), ("%s", text));
 }
 
-CvisStatus gst_cvis_device_open(GstCvisDevice *device)
+static void set_open(GstCvisDevice *device, bool is_open)
 {
-    device->failed = false;
+    GST_OBJECT_LOCK(device->element);
+    device->is_open = is_open;
+    device->in_use = device->choice;
+    GST_OBJECT_UNLOCK(device->element);
+}
+
+static CvisStatus open_as_chosen(GstCvisDevice *device)
+{
     if (gst_cvis_device_is_cpu(device))
         return CVIS_OK;
     const int id = wanted_id(device);
     int count = 0;
     const CvisStatus found = count_gpus(MAX(id, 0), &count);
-    if (found != CVIS_OK && device->choice == GST_CVIS_DEVICE_AUTO) {
+    if (found != CVIS_OK && device->in_use == GST_CVIS_DEVICE_AUTO) {
         fall_back_to_cpu(device);
         return CVIS_OK;
     }
@@ -204,7 +209,14 @@ CvisStatus gst_cvis_device_open(GstCvisDevice *device)
         return cvis_fail(CVIS_ERROR_CUDA,
                          "CUDA failed to create a context on GPU %d, which may be out of memory",
                          MAX(id, 0));
-    const CvisStatus status = gst_cvis_device_move(device, device->shared);
+    return gst_cvis_device_move(device, device->shared);
+}
+
+CvisStatus gst_cvis_device_open(GstCvisDevice *device)
+{
+    device->failed = false;
+    set_open(device, true);
+    const CvisStatus status = open_as_chosen(device);
     if (status != CVIS_OK)
         gst_cvis_device_close(device);
     return status;
@@ -214,6 +226,7 @@ void gst_cvis_device_close(GstCvisDevice *device)
 {
     leave_context(device);
     share(device, NULL);
+    set_open(device, false);
 }
 
 GstCudaContext *gst_cvis_device_better_context(GstCvisDevice *device, GstBuffer *buffer)

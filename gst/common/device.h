@@ -34,6 +34,8 @@ typedef struct {
     int device_id;
     GstCudaContext *shared; /* what the pipeline gave, and is given */
     bool fell_back;         /* `auto` found no GPU */
+    GstCvisDeviceChoice in_use; /* `choice` when it was opened, whatever is set later */
+    bool is_open;
 
     /* The streaming thread's. All NULL on the CPU. */
     GstCudaContext *context;

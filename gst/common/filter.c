@@ -30,6 +30,12 @@ void gst_cvis_filter_use_settings(gpointer filter, void *pending, void *active, 
     self->settings_size = size;
 }
 
+/* One negotiation asks several times, and the frame after it must fit every answer. */
+const void *gst_cvis_filter_caps_settings(GstCvisFilter *filter)
+{
+    return g_atomic_int_get(&filter->negotiating) ? filter->active : filter->pending;
+}
+
 void gst_cvis_filter_mark_changed(gpointer filter, const GParamSpec *spec)
 {
     GstCvisFilter *self = filter;
@@ -215,7 +221,6 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
     GstCaps *output = NULL;
-    commit_settings(self);
     gst_cvis_device_check(&self->device, choose_output(self, input, allowed, &output));
     gst_caps_unref(allowed);
     return output ? output : gst_caps_new_empty();
@@ -378,8 +383,12 @@ static void before_transform(GstBaseTransform *base, GstBuffer *input)
 /* Also runs for the buffers that QoS drops. */
 static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean discont, GstBuffer *input)
 {
-    GST_CVIS_FILTER(base)->buffers++;
-    return PARENT_CLASS->submit_input_buffer(base, discont, input);
+    GstCvisFilter *self = GST_CVIS_FILTER(base);
+    self->buffers++;
+    g_atomic_int_set(&self->negotiating, TRUE);
+    const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer(base, discont, input);
+    g_atomic_int_set(&self->negotiating, FALSE);
+    return flow;
 }
 
 static GstFlowReturn generate_output(GstBaseTransform *base, GstBuffer **output)
@@ -402,8 +411,19 @@ static GstFlowReturn generate_output(GstBaseTransform *base, GstBuffer **output)
 
 /* The element */
 
+static gboolean take_caps(GstCvisFilter *self, GstEvent *event)
+{
+    commit_settings(self);
+    g_atomic_int_set(&self->negotiating, TRUE);
+    const gboolean taken = PARENT_CLASS->sink_event(&self->parent, event);
+    g_atomic_int_set(&self->negotiating, FALSE);
+    return taken;
+}
+
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
+        return take_caps(GST_CVIS_FILTER(base), event);
     GstCvisDevice *device = &GST_CVIS_FILTER(base)->device;
     /* A failure in the last frames has no later frame to report it. */
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS)
@@ -413,8 +433,15 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 
 static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuery *question)
 {
-    return gst_cvis_device_answer_query(&GST_CVIS_FILTER(base)->device, question) ||
-           PARENT_CLASS->query(base, direction, question);
+    GstCvisFilter *self = GST_CVIS_FILTER(base);
+    if (GST_QUERY_TYPE(question) != GST_QUERY_ALLOCATION)
+        return gst_cvis_device_answer_query(&self->device, question) ||
+               PARENT_CLASS->query(base, direction, question);
+    /* GstBaseTransform may renegotiate before it answers. */
+    g_atomic_int_set(&self->negotiating, TRUE);
+    const gboolean answered = PARENT_CLASS->query(base, direction, question);
+    g_atomic_int_set(&self->negotiating, FALSE);
+    return answered;
 }
 
 static void set_context(GstElement *element, GstContext *context)

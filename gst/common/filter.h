@@ -48,6 +48,7 @@ typedef struct {
     GstCvisDescription caps_description;
     guint64 buffers;
     bool prepared, downstream_reads_strides;
+    int negotiating; /* atomic */
 } GstCvisFilter;
 
 /* All hooks but process() are optional. They see plain caps (see caps.h), and fail by returning
@@ -56,7 +57,7 @@ typedef struct {
     GstBaseTransformClass parent;
 
     /* New caps: what the other pad can have if the pad of `direction` has `caps`. By default the
-     * same. Runs in any thread, so it reads the pending settings, under the object lock. */
+     * same. Runs in any thread, so it reads gst_cvis_filter_caps_settings(). */
     GstCaps *(*transform_caps)(GstCvisFilter *filter, GstPadDirection direction, GstCaps *caps);
 
     /* Takes the outputs that downstream allows, and narrows them or empties them. Of what is left
@@ -103,6 +104,9 @@ void gst_cvis_filter_class_setup(gpointer klass, const char *sink_caps, const ch
 /* Call in init, with two structs of one type. Properties installed with GST_CVIS_SETTING() ids live
  * in `pending`, which is copied to `active` between frames. */
 void gst_cvis_filter_use_settings(gpointer filter, void *pending, void *active, size_t size);
+
+/* The settings that caps must follow at this moment. Hold the object lock while using them. */
+const void *gst_cvis_filter_caps_settings(GstCvisFilter *filter);
 
 /* A subclass with other properties too handles those, and passes the rest to these. */
 void gst_cvis_filter_set_setting(GObject *object, guint id, const GValue *value, GParamSpec *spec);

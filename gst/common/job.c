@@ -96,10 +96,10 @@ static CvisStatus map(GstCvisJob *job, const GstCvisFormat *format, GstBuffer *b
             return cvis_fail(CVIS_ERROR_ARGUMENT,
                              "a buffer of %zu bytes is too short for the %dx%d frame of its caps",
                              size, format->width, format->height);
-        GstMapInfo *info = &job->maps[job->mapped].info;
+        GstMapInfo *info = &job->maps[job->mapped];
         if (!gst_buffer_map_range(buffer, first, (int)count, info, flags))
             return cvis_fail(CVIS_ERROR_MEMORY, "a buffer could not be mapped");
-        job->maps[job->mapped++].buffer = buffer;
+        job->mapped++;
         image->planes[plane] = (CvisPlane){info->data + skip, stride};
     }
     return CVIS_OK;
@@ -199,14 +199,22 @@ static CvisStatus upload(GstCvisJob *job, GstCvisPort *port, GstBuffer *buffer, 
     return gst_cvis_device_order(job->device, stream, job->stream);
 }
 
+static bool is_pending(const GstCudaMemory *memory)
+{
+    return GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+}
+
 /* Mapping comes first, since it may start a transfer on the memory's stream. */
 static CvisStatus map_after_producer(GstCvisJob *job, const GstCvisFormat *format,
                                      GstBuffer *buffer, GstMapFlags flags, CvisImage *image)
 {
-    CVIS_TRY(map(job, format, buffer, flags | GST_MAP_CUDA, image));
     GstCudaMemory *memory = gst_cvis_cuda_memory_of(buffer);
+    /* Another reader's gst_cuda_memory_sync() clears the flag before it has waited. Mapping waits
+     * for one that has begun, but not for one that begins just after it. */
+    const bool was_pending = is_pending(memory);
+    CVIS_TRY(map(job, format, buffer, flags | GST_MAP_CUDA, image));
     GstCudaStream *producer = gst_cuda_memory_get_stream(memory);
-    if (!producer || !GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC))
+    if (!producer || !(was_pending || is_pending(memory)))
         return CVIS_OK;
     return gst_cvis_device_order(job->device, gst_cuda_stream_get_handle(producer), job->stream);
 }
@@ -323,8 +331,12 @@ static CvisStatus launch(GstCvisJob *job, CvisStatus status)
 
 CvisStatus gst_cvis_job_end(GstCvisJob *job, CvisStatus status)
 {
-    while (job->mapped-- > 0)
-        gst_buffer_unmap(job->maps[job->mapped].buffer, &job->maps[job->mapped].info);
+    /* A map holds its memory, whereas after a failure the buffer may be gone. */
+    for (GstMapInfo *info = job->maps; info < job->maps + job->mapped; info++) {
+        GstMemory *memory = info->memory;
+        gst_memory_unmap(memory, info);
+        gst_memory_unref(memory);
+    }
     if (job->device->flights)
         status = launch(job, status);
     gst_cvis_device_pop(job->device);

@@ -31,10 +31,7 @@ typedef struct {
 
     /*< private >*/
     int mapped, downloading, read;
-    struct {
-        GstBuffer *buffer;
-        GstMapInfo info;
-    } maps[GST_CVIS_JOB_MAX_BUFFERS * 3 * CVIS_MAX_PLANES];
+    GstMapInfo maps[GST_CVIS_JOB_MAX_BUFFERS * 3 * CVIS_MAX_PLANES];
     struct {
         const GstCvisFormat *format;
         CvisImage image;

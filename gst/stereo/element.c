@@ -239,7 +239,9 @@ static gboolean stop(GstAggregator *aggregator)
     gst_cvis_matcher_clear(&self->matcher);
     gst_cvis_device_close(&self->device);
     gst_cvis_calibration_reset(self->matcher.calibration);
+    GST_OBJECT_LOCK(self);
     self->latency = self->work_latency = 0;
+    GST_OBJECT_UNLOCK(self);
     gst_aggregator_set_latency(aggregator, 0, 0);
     return TRUE;
 }

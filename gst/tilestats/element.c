@@ -54,7 +54,8 @@ static void copy_field(const GstStructure *from, GstCaps *to, const char *name)
 static GstCaps *transform_caps(GstCvisFilter *filter, GstPadDirection direction, GstCaps *caps)
 {
     GST_OBJECT_LOCK(filter);
-    const GstCvisTileOutput output = GST_CVIS_TILE_STATS(filter)->pending.output;
+    const GstCvisTileSettings *settings = gst_cvis_filter_caps_settings(filter);
+    const GstCvisTileOutput output = settings->output;
     GST_OBJECT_UNLOCK(filter);
     if (output == GST_CVIS_TILE_PASSTHROUGH)
         return gst_caps_ref(caps);

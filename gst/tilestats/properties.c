@@ -130,7 +130,7 @@ void gst_cvis_tile_params(const GstCvisTileSettings *settings, const GstCvisDesc
         params->input = CVIS_TILE_DISPARITY;
     if (params->input != CVIS_TILE_PICTURE)
         params->units = (CvisTileUnits){input->scale, input->offset,
-                                        input->camera.fx * input->baseline, input->doffs};
+                                        fmax(input->camera.fx * input->baseline, 0), input->doffs};
 }
 
 CvisTileOverlay gst_cvis_tile_overlay(const GstCvisTileSettings *settings)

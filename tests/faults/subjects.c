@@ -158,8 +158,10 @@ char *trial_finish(Trial *trial)
 
 static void abort_with(GstMessage *error)
 {
-    g_error("%s: %s", GST_MESSAGE_SRC_NAME(error),
-            gst_structure_to_string(gst_message_get_structure(error)));
+    GError *cause = NULL;
+    char *details = NULL;
+    gst_message_parse_error(error, &cause, &details);
+    g_error("%s (%s)", cause->message, details);
 }
 
 void trial_assert_no_error(Trial *trial)
