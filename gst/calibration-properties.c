@@ -75,7 +75,7 @@ void gst_cvis_calibration_install_properties(GObjectClass *klass, bool with_numb
                             "(negative = automatic)",
                             CVIS_ALPHA_AUTO, 1, CVIS_ALPHA_AUTO, GST_CVIS_PARAM_CONTROLLABLE),
         with_numbers ? numbers_spec("intrinsics", "Intrinsics",
-                                    "<fx,fy,cx,cy> or the camera matrix, in place of a file")
+                                    "<fx,fy,cx,cy> in pixels, or the camera matrix, in place of a file")
                      : NULL,
         with_numbers
             ? numbers_spec("distortion", "Distortion coefficients",

@@ -62,6 +62,21 @@ static bool peer_prefers_cuda(const GstCaps *plain, GstPad *source)
     return false;
 }
 
+CvisStatus gst_cvis_caps_check_memory(GstCvisDevice *device, GstPad *source)
+{
+    if (!gst_cvis_device_is_cpu(device))
+        return CVIS_OK;
+    g_autoptr(GstCaps) wanted = gst_pad_peer_query_caps(source, NULL);
+    bool only_cuda = gst_caps_get_size(wanted) > 0;
+    for (guint index = 0; index < gst_caps_get_size(wanted); index++)
+        only_cuda &= gst_caps_features_contains(gst_caps_get_features(wanted, index),
+                                                GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY);
+    if (only_cuda)
+        return cvis_fail(CVIS_ERROR_ARGUMENT,
+                         "downstream takes only CUDA memory, but the element runs on the CPU");
+    return CVIS_OK;
+}
+
 GstCaps *gst_cvis_caps_choose_memory(const GstCaps *plain, GstCvisDevice *device, GstPad *source)
 {
     const bool cuda = !gst_cvis_device_is_cpu(device) && peer_prefers_cuda(plain, source);

@@ -25,6 +25,9 @@ GstCaps *gst_cvis_caps_plain(const GstCaps *caps);
 GstCaps *gst_cvis_caps_with_memories(const GstCaps *plain, GstCvisDevice *device,
                                      GstPadDirection direction);
 
+/* Fails if the peer of `source` takes no memory that `device` can make. */
+CvisStatus gst_cvis_caps_check_memory(GstCvisDevice *device, GstPad *source);
+
 /* Fixed `plain` caps in CUDA memory if `device` is a GPU and the peer of `source` names that memory
  * before it names the system's, and else in system memory. */
 GstCaps *gst_cvis_caps_choose_memory(const GstCaps *plain, GstCvisDevice *device, GstPad *source);

@@ -453,7 +453,13 @@ static void set_context(GstElement *element, GstContext *context)
 static gboolean start(GstBaseTransform *base)
 {
     GstCvisDevice *device = &GST_CVIS_FILTER(base)->device;
-    return gst_cvis_device_check(device, gst_cvis_device_open(device));
+    if (!gst_cvis_device_check(device, gst_cvis_device_open(device)))
+        return FALSE;
+    /* Negotiation would fail before any caps came here, and name no cause. */
+    if (gst_cvis_device_check(device, gst_cvis_caps_check_memory(device, base->srcpad)))
+        return TRUE;
+    gst_cvis_device_close(device);
+    return FALSE;
 }
 
 static gboolean stop(GstBaseTransform *base)

@@ -64,7 +64,7 @@ static void gst_cvis_blur_class_init(GstCvisBlurClass *klass)
                                                       method_get_type(), CVIS_BLUR_GAUSSIAN,
                                                       GST_CVIS_PARAM_CONTROLLABLE));
     gst_cvis_install_count(object, SETTING(params.size), "size",
-                           "The window's side: to 255, odd for a Gaussian, 3 or 5 for a median. 0 "
+                           "The window's side in pixels: to 255, odd for a Gaussian, 3 or 5 for a median. 0 "
                            "is three sigmas either way, or 3 with no sigma",
                            0);
     install_sigma(object, SETTING(params.sigma), "sigma",
@@ -72,7 +72,7 @@ static void gst_cvis_blur_class_init(GstCvisBlurClass *klass)
     gst_cvis_install_border_properties(object, SETTING(params.border), SETTING(border_color),
                                        cvis_blur_defaults().border);
     install_sigma(object, SETTING(params.random_sigma), "random-sigma",
-                  "Each frame's sigma differs by up to this either way");
+                  "Each frame's sigma differs by up to so many pixels either way");
     gst_cvis_install_random_properties(object, SETTING(params.random_size), SETTING(params.seed));
 }
 

@@ -127,10 +127,10 @@ static void install_properties(GObjectClass *klass)
                                                       shape_get_type(), defaults.shape,
                                                       GST_CVIS_PARAM_CONTROLLABLE));
     gst_cvis_install_count(klass, SETTING(params.width), "size",
-                           "The window's side: to 255 for a rectangle, and else to 31",
+                           "The window's side in pixels: to 255 for a rectangle, and else to 31",
                            defaults.width);
     gst_cvis_install_count(klass, SETTING(params.height), "size-y",
-                           "The window's height, where it is not size; or 0", 0);
+                           "The window's height in pixels, where it is not size; or 0", 0);
     g_object_class_install_property(
         klass, PROP_MASK,
         g_param_spec_string("mask", NULL,

@@ -22,13 +22,7 @@ static GST_CVIS_DEFINE_ENUM(colormap_get_type, "GstCvisColormap",
                             {CVIS_COLORMAP_INFERNO, "Black through red to pale yellow", "inferno"},
                             {CVIS_COLORMAP_TURBO, "A smooth rainbow", "turbo"});
 
-static GParamSpec *range_end(const char *name, const char *nick, double own)
-{
-    return g_param_spec_double(name, nick,
-                               "In levels; an infinite value stands for the format's own end, "
-                               "which is 0 or 1 for floats",
-                               -INFINITY, INFINITY, own, GST_CVIS_PARAM_CONTROLLABLE);
-}
+#define RANGE_END(name, nick, own) g_param_spec_double(name, nick, nick " in levels; an infinite value stands for the format's own, which is 0 or 1 for floats", -INFINITY, INFINITY, own, GST_CVIS_PARAM_CONTROLLABLE)
 
 void normalize_install_properties(GObjectClass *klass)
 {
@@ -37,10 +31,10 @@ void normalize_install_properties(GObjectClass *klass)
         guint id;
         GParamSpec *spec;
     } properties[] = {
-        {PARAM(input_min), range_end("input-min", "Input minimum", defaults.input_min)},
-        {PARAM(input_max), range_end("input-max", "Input maximum", defaults.input_max)},
-        {PARAM(output_min), range_end("output-min", "Output minimum", defaults.output_min)},
-        {PARAM(output_max), range_end("output-max", "Output maximum", defaults.output_max)},
+        {PARAM(input_min), RANGE_END("input-min", "Input minimum", defaults.input_min)},
+        {PARAM(input_max), RANGE_END("input-max", "Input maximum", defaults.input_max)},
+        {PARAM(output_min), RANGE_END("output-min", "Output minimum", defaults.output_min)},
+        {PARAM(output_max), RANGE_END("output-max", "Output maximum", defaults.output_max)},
         {PARAM(clamp),
          g_param_spec_boolean("clamp", "Clamp",
                               "Clamp to the output range, not only to what integers hold", FALSE,
@@ -58,11 +52,11 @@ void normalize_install_properties(GObjectClass *klass)
                               "Take the input range from the frames", FALSE, GST_CVIS_PARAM)},
         {PARAM(low_percentile),
          g_param_spec_double("low-percentile", "Low percentile",
-                             "Where the automatic range begins; 0 is the minimum", 0, 100,
+                             "Per cent of samples below the automatic range; 0 is the minimum", 0, 100,
                              defaults.low_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
         {PARAM(high_percentile),
          g_param_spec_double("high-percentile", "High percentile",
-                             "Where the automatic range ends; 100 is the maximum", 0, 100,
+                             "Per cent of samples below the automatic range's end; 100 is the maximum", 0, 100,
                              defaults.high_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
         {PARAM(smoothing),
          g_param_spec_double("smoothing", "Smoothing",

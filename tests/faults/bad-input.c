@@ -230,8 +230,18 @@ static void test_properties(const Subject *subject, Place place)
     g_free(specs);
 }
 
+static void test_cuda_memory_from_the_cpu(void)
+{
+    const Subject blur = {.element = "cudablur"};
+    g_autoptr(Trial) trial =
+        trial_new(&blur, PLACE_CPU, "videotestsrc", "video/x-raw(memory:CUDAMemory) ! identity");
+    g_assert_null(trial_finish(trial));
+    g_assert_cmpint(trial_assert_clear_errors(trial), ==, 1);
+}
+
 void add_bad_input_tests(void)
 {
+    g_test_add_func("/bad-input/cuda-memory-from-the-cpu", test_cuda_memory_from_the_cpu);
     add_fault_test("/bad-input/layouts", test_layouts);
     add_fault_test("/bad-input/metas", test_metas);
     add_fault_test("/bad-input/properties", test_properties);

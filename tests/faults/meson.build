@@ -8,8 +8,8 @@ wrapped = [
   'cudaStreamWaitEvent', 'gst_cuda_stream_new',
 ]
 faults = executable('test-faults',
-  files('bad-input.c', 'crowd.c', 'cuda-calls.c', 'cuda-failures.c', 'main.c', 'soak.c',
-        'subjects.c', 'upheaval.c'),
+  files('bad-input.c', 'crowd.c', 'cuda-calls.c', 'cuda-failures.c', 'glib-locks.c', 'main.c',
+        'soak.c', 'subjects.c', 'upheaval.c'),
   objects: plugin.extract_all_objects(recursive: false),
   dependencies: [element_support, gst_common],
   link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
