@@ -5,6 +5,8 @@ library_tests = {}
 element_tests = {}
 # These link the elements' shared code in place of loading the plugin.
 common_tests = {}
+# Python programs, which load the plugin.
+script_tests = {}
 
 subdir('core')
 subdir('common')
@@ -33,6 +35,11 @@ foreach kind : [
     test('@0@-@1@'.format(kind[0], name), program, suite: kind[0], protocol: 'tap', timeout: 300,
          env: plugin_environment, depends: plugin)
   endforeach
+endforeach
+
+foreach name, script : script_tests
+  test(name, find_program('python3'), args: ['-B', script], suite: 'element', timeout: 300,
+       env: plugin_environment, depends: plugin)
 endforeach
 
 subdir('manual')

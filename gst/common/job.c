@@ -96,10 +96,10 @@ static CvisStatus map(GstCvisJob *job, const GstCvisFormat *format, GstBuffer *b
             return cvis_fail(CVIS_ERROR_ARGUMENT,
                              "a buffer of %zu bytes is too short for the %dx%d frame of its caps",
                              size, format->width, format->height);
-        GstMapInfo *info = &job->maps[job->mapped];
+        GstMapInfo *info = &job->maps[job->mapped].info;
         if (!gst_buffer_map_range(buffer, first, (int)count, info, flags))
             return cvis_fail(CVIS_ERROR_MEMORY, "a buffer could not be mapped");
-        job->mapped++;
+        job->maps[job->mapped++].buffer = buffer;
         image->planes[plane] = (CvisPlane){info->data + skip, stride};
     }
     return CVIS_OK;
@@ -331,12 +331,8 @@ static CvisStatus launch(GstCvisJob *job, CvisStatus status)
 
 CvisStatus gst_cvis_job_end(GstCvisJob *job, CvisStatus status)
 {
-    /* A map holds its memory, whereas after a failure the buffer may be gone. */
-    for (GstMapInfo *info = job->maps; info < job->maps + job->mapped; info++) {
-        GstMemory *memory = info->memory;
-        gst_memory_unmap(memory, info);
-        gst_memory_unref(memory);
-    }
+    while (job->mapped-- > 0)
+        gst_buffer_unmap(job->maps[job->mapped].buffer, &job->maps[job->mapped].info);
     if (job->device->flights)
         status = launch(job, status);
     gst_cvis_device_pop(job->device);

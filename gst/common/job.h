@@ -31,7 +31,10 @@ typedef struct {
 
     /*< private >*/
     int mapped, downloading, read;
-    GstMapInfo maps[GST_CVIS_JOB_MAX_BUFFERS * 3 * CVIS_MAX_PLANES];
+    struct {
+        GstBuffer *buffer;
+        GstMapInfo info;
+    } maps[GST_CVIS_JOB_MAX_BUFFERS * 3 * CVIS_MAX_PLANES];
     struct {
         const GstCvisFormat *format;
         CvisImage image;
@@ -50,7 +53,7 @@ CvisStatus gst_cvis_job_read(GstCvisJob *job, GstCvisPort *port, GstBuffer *buff
                              CvisImage *image);
 
 /* A new buffer in the memory that the port's format names. Once the job has ended, it may be pushed
- * or mapped, and holds what the kernels wrote to `image`. The caller owns it even on failure. */
+ * or mapped, and holds what the kernels wrote to `image`. The caller owns it even on failure, and keeps it until the job ends. */
 CvisStatus gst_cvis_job_write(GstCvisJob *job, GstCvisPort *port, GstBuffer **buffer,
                               CvisImage *image);
 

@@ -10,6 +10,7 @@ typedef struct {
     GstCvisLayout layout;
     GstCudaContext *context; /* for pinned memory */
     GstCudaStream *stream;   /* for CUDA memory */
+    bool for_upstream;
 } GstCvisPool;
 typedef GstBufferPoolClass GstCvisPoolClass;
 G_DEFINE_TYPE(GstCvisPool, gst_cvis_pool, GST_TYPE_BUFFER_POOL)
@@ -47,9 +48,12 @@ static CvisStatus alloc_memory(const GstCvisPool *self, GstMemory **memory)
     const gsize size = self->layout.size;
     if (self->stream)
         return gst_cvis_cuda_memory_new(&self->format, self->stream, memory);
-    if (self->context) {
-        CVIS_TRY(gst_cvis_pinned_new(self->context, size, memory));
-    } else {
+    const CvisStatus pinning =
+        self->context ? gst_cvis_pinned_new(self->context, size, memory) : CVIS_OK;
+    /* Upstream could not name the cause, and ordinary memory is only slower to upload. */
+    if (pinning != CVIS_OK && !self->for_upstream)
+        return pinning;
+    if (!*memory) {
         void *data = NULL;
         CVIS_TRY(cvis_alloc(CVIS_MEMORY_HOST, size, "a frame", &data));
         *memory = gst_memory_new_wrapped(0, data, size, 0, size, data, free_host);
@@ -152,6 +156,7 @@ bool gst_cvis_propose_allocation(GstCvisDevice *device, GstQuery *query)
         gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     if (device->context && !format.cuda && needs_pool && format.layout.size <= G_MAXUINT) {
         g_autoptr(GstBufferPool) pool = gst_cvis_pool_new_system(&format, device->context);
+        ((GstCvisPool *)pool)->for_upstream = true;
         GstStructure *config = gst_buffer_pool_get_config(pool);
         gst_buffer_pool_config_set_params(config, caps, format.layout.size, 0, 0);
         gst_buffer_pool_set_config(pool, config);

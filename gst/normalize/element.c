@@ -232,14 +232,17 @@ static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
     g_autoptr(GstBuffer) levels = NULL;
     if (cvis_normalize_measures(&self->params)) {
         CvisImage measured;
-        CVIS_TRY(gst_cvis_job_write(frame->job, &self->levels, &levels, &measured));
+        const CvisStatus status = gst_cvis_job_write(frame->job, &self->levels, &levels, &measured);
+        /* The meta keeps it beyond the job's end, whatever fails. */
+        normalize_add_meta(frame->output, &self->in, &self->out, &self->place, levels);
+        CVIS_TRY(status);
         CVIS_TRY(convert(self, frame, measured.planes[0].data));
     } else {
         CvisLevels given;
         CVIS_TRY(convert(self, frame, &given));
         levels = gst_buffer_new_memdup(&given, sizeof given);
+        normalize_add_meta(frame->output, &self->in, &self->out, &self->place, levels);
     }
-    normalize_add_meta(frame->output, &self->in, &self->out, &self->place, levels);
     if (filter->moves_pixels)
         normalize_move_boxes(frame->input, frame->output, &self->out, &self->place);
     return CVIS_OK;

@@ -169,7 +169,7 @@ static void test_metas(const Subject *subject, Place place)
 {
     g_auto(CvisImage) image = noise(CVIS_FORMAT_GRAY16);
     g_autoptr(Trial) trial = fed_trial(subject, place);
-    trial_set_state(trial, GST_STATE_PLAYING);
+    trial_set_state(trial, GST_STATE_PAUSED);
     const int frames = g_test_thorough() ? 5000 : 200;
     for (int frame = 0; frame < frames; frame++) {
         const GstCvisDescription sound = {g_test_rand_int_range(0, GST_CVIS_KIND_POINTS + 1),

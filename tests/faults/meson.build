@@ -16,7 +16,7 @@ faults = executable('test-faults',
   link_language: 'c',
 )
 foreach name : ['soak', 'crowd', 'upheaval', 'cuda-failures', 'bad-input']
-  test('faults-' + name, faults, args: ['-p', '/' + name], suite: 'faults', protocol: 'tap',
+  test('faults-' + name, faults, args: ['-r', '/' + name], suite: 'faults', protocol: 'tap',
        timeout: 300,
        env: {'GST_TRACERS': 'leaks', 'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'})
 endforeach

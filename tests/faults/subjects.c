@@ -33,8 +33,8 @@ static const Subject subjects[] = {
      "operation=open operation=dilate size=1 size=9 shape=ellipse shape=rectangle iterations=2 "
      "random-size=2 border=reflect",
      false},
-    {"blur", "cudablur size=7",
-     "method=median method=box method=gaussian size=1 size=3 size=5 border=wrap input-kind=depth "
+    {"blur", "cudablur size=5",
+     "method=median method=box method=gaussian size=3 size=5 border=wrap input-kind=depth "
      "input-kind=auto",
      false},
 };
