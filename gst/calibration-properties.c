@@ -74,9 +74,10 @@ void gst_cvis_calibration_install_properties(GObjectClass *klass, bool with_numb
                             "From 0, only valid pixels, to 1, every pixel of the camera "
                             "(negative = automatic)",
                             CVIS_ALPHA_AUTO, 1, CVIS_ALPHA_AUTO, GST_CVIS_PARAM_CONTROLLABLE),
-        with_numbers ? numbers_spec("intrinsics", "Intrinsics",
-                                    "<fx,fy,cx,cy> in pixels, or the camera matrix, in place of a file")
-                     : NULL,
+        with_numbers
+            ? numbers_spec("intrinsics", "Intrinsics",
+                           "<fx,fy,cx,cy> in pixels, or the camera matrix, in place of a file")
+            : NULL,
         with_numbers
             ? numbers_spec("distortion", "Distortion coefficients",
                            "4, 5, 8, 12 or 14 numbers in OpenCV's order, with `intrinsics`")

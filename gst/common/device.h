@@ -32,8 +32,8 @@ typedef struct {
     /* Under the element's object lock. */
     GstCvisDeviceChoice choice;
     int device_id;
-    GstCudaContext *shared; /* what the pipeline gave, and is given */
-    bool fell_back;         /* `auto` found no GPU */
+    GstCudaContext *shared;     /* what the pipeline gave, and is given */
+    bool fell_back;             /* `auto` found no GPU */
     GstCvisDeviceChoice in_use; /* `choice` when it was opened, whatever is set later */
     bool is_open;
 

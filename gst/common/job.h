@@ -53,7 +53,8 @@ CvisStatus gst_cvis_job_read(GstCvisJob *job, GstCvisPort *port, GstBuffer *buff
                              CvisImage *image);
 
 /* A new buffer in the memory that the port's format names. Once the job has ended, it may be pushed
- * or mapped, and holds what the kernels wrote to `image`. The caller owns it even on failure, and keeps it until the job ends. */
+ * or mapped, and holds what the kernels wrote to `image`. The caller owns it even on failure, and
+ * keeps it until the job ends. */
 CvisStatus gst_cvis_job_write(GstCvisJob *job, GstCvisPort *port, GstBuffer **buffer,
                               CvisImage *image);
 

@@ -36,8 +36,9 @@ void gst_cvis_install_count(GObjectClass *klass, guint id, const char *name, con
 
 void gst_cvis_install_random_properties(GObjectClass *klass, guint random_size_id, guint seed_id)
 {
-    gst_cvis_install_count(klass, random_size_id, "random-size",
-                           "Each frame's size differs by an even number of pixels, up to this either way", 0);
+    gst_cvis_install_count(
+        klass, random_size_id, "random-size",
+        "Each frame's size differs by an even number of pixels, up to this either way", 0);
     g_object_class_install_property(
         klass, seed_id,
         g_param_spec_uint64("seed", NULL, "With the frame's number, settles every random draw", 0,

@@ -63,10 +63,11 @@ static void gst_cvis_blur_class_init(GstCvisBlurClass *klass)
                                     g_param_spec_enum("method", NULL, "How to blur",
                                                       method_get_type(), CVIS_BLUR_GAUSSIAN,
                                                       GST_CVIS_PARAM_CONTROLLABLE));
-    gst_cvis_install_count(object, SETTING(params.size), "size",
-                           "The window's side in pixels: to 255, odd for a Gaussian, 3 or 5 for a median. 0 "
-                           "is three sigmas either way, or 3 with no sigma",
-                           0);
+    gst_cvis_install_count(
+        object, SETTING(params.size), "size",
+        "The window's side in pixels: to 255, odd for a Gaussian, 3 or 5 for a median. 0 "
+        "is three sigmas either way, or 3 with no sigma",
+        0);
     install_sigma(object, SETTING(params.sigma), "sigma",
                   "The Gaussian's deviation in pixels, to 42. 0 is 0.15 * size + 0.35");
     gst_cvis_install_border_properties(object, SETTING(params.border), SETTING(border_color),

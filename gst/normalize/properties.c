@@ -22,7 +22,12 @@ static GST_CVIS_DEFINE_ENUM(colormap_get_type, "GstCvisColormap",
                             {CVIS_COLORMAP_INFERNO, "Black through red to pale yellow", "inferno"},
                             {CVIS_COLORMAP_TURBO, "A smooth rainbow", "turbo"});
 
-#define RANGE_END(name, nick, own) g_param_spec_double(name, nick, nick " in levels; an infinite value stands for the format's own, which is 0 or 1 for floats", -INFINITY, INFINITY, own, GST_CVIS_PARAM_CONTROLLABLE)
+#define RANGE_END(name, nick, own)                                                                 \
+    g_param_spec_double(                                                                           \
+        name, nick,                                                                                \
+        nick                                                                                       \
+        " in levels; an infinite value stands for the format's own, which is 0 or 1 for floats",   \
+        -INFINITY, INFINITY, own, GST_CVIS_PARAM_CONTROLLABLE)
 
 void normalize_install_properties(GObjectClass *klass)
 {
@@ -52,12 +57,13 @@ void normalize_install_properties(GObjectClass *klass)
                               "Take the input range from the frames", FALSE, GST_CVIS_PARAM)},
         {PARAM(low_percentile),
          g_param_spec_double("low-percentile", "Low percentile",
-                             "Per cent of samples below the automatic range; 0 is the minimum", 0, 100,
-                             defaults.low_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
+                             "Per cent of samples below the automatic range; 0 is the minimum", 0,
+                             100, defaults.low_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
         {PARAM(high_percentile),
-         g_param_spec_double("high-percentile", "High percentile",
-                             "Per cent of samples below the automatic range's end; 100 is the maximum", 0, 100,
-                             defaults.high_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
+         g_param_spec_double(
+             "high-percentile", "High percentile",
+             "Per cent of samples below the automatic range's end; 100 is the maximum", 0, 100,
+             defaults.high_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
         {PARAM(smoothing),
          g_param_spec_double("smoothing", "Smoothing",
                              "The share of the last automatic range in the next; 0 follows each "

@@ -40,10 +40,11 @@ static void install_depth(GObjectClass *klass)
         g_param_spec_boolean("confidence", "Confidence",
                              "Attach each pixel's confidence to the output, as a meta", FALSE,
                              GST_CVIS_PARAM));
-    g_object_class_install_property(klass, SETTING(min_confidence),
-                                    g_param_spec_int("min-confidence", "Minimum confidence",
-                                                     "Pixels of less confidence, of 255, are invalid", 0,
-                                                     G_MAXUINT8, 0, GST_CVIS_PARAM_CONTROLLABLE));
+    g_object_class_install_property(
+        klass, SETTING(min_confidence),
+        g_param_spec_int("min-confidence", "Minimum confidence",
+                         "Pixels of less confidence, of 255, are invalid", 0, G_MAXUINT8, 0,
+                         GST_CVIS_PARAM_CONTROLLABLE));
     g_object_class_install_property(
         klass, SETTING(temporal_filter),
         g_param_spec_boolean("temporal-filter", "Temporal filter",

@@ -47,10 +47,12 @@ static void install_measuring(GObjectClass *klass)
 {
     const CvisTileParams defaults = cvis_tile_params();
     const GParamFlags shapes = GST_CVIS_PARAM | GST_CVIS_PARAM_CHANGES_CAPS;
-    INSTALL(params.tile_width, int, "tile-width", "Tile width", "The width of a tile in pixels, from 2; 0 is the frame's",
-            0, G_MAXINT, defaults.tile_width, shapes);
+    INSTALL(params.tile_width, int, "tile-width", "Tile width",
+            "The width of a tile in pixels, from 2; 0 is the frame's", 0, G_MAXINT,
+            defaults.tile_width, shapes);
     INSTALL(params.tile_height, int, "tile-height", "Tile height",
-            "The height of a tile in pixels, from 2; 0 is the frame's", 0, G_MAXINT, defaults.tile_height, shapes);
+            "The height of a tile in pixels, from 2; 0 is the frame's", 0, G_MAXINT,
+            defaults.tile_height, shapes);
     INSTALL(params.columns, int, "columns", "Columns",
             "Tiles across the frame, in place of tile-width unless 0", 0, G_MAXINT, 0, shapes);
     INSTALL(params.rows, int, "rows", "Rows",
@@ -65,11 +67,11 @@ static void install_measuring(GObjectClass *klass)
     INSTALL(params.bins, int, "bins", "Bins", "Bins of the histogram", 1, CVIS_TILE_MAX_BINS,
             defaults.bins, shapes);
     INSTALL(params.low, double, "input-min", "Input minimum",
-            "The low clipping level and the start of the histogram, in levels", -G_MAXFLOAT, G_MAXFLOAT, 0,
-            GST_CVIS_PARAM);
-    INSTALL(params.high, double, "input-max", "Input maximum",
-            "The high clipping level and the end of the histogram, in levels; 0 is the format's", -G_MAXFLOAT,
+            "The low clipping level and the start of the histogram, in levels", -G_MAXFLOAT,
             G_MAXFLOAT, 0, GST_CVIS_PARAM);
+    INSTALL(params.high, double, "input-max", "Input maximum",
+            "The high clipping level and the end of the histogram, in levels; 0 is the format's",
+            -G_MAXFLOAT, G_MAXFLOAT, 0, GST_CVIS_PARAM);
     INSTALL(output, enum, "output", "Output", "What goes downstream", output_get_type(),
             GST_CVIS_TILE_PASSTHROUGH, shapes);
     INSTALL(trigger.stat, enum, "watch", "Watch",
@@ -86,8 +88,9 @@ void gst_cvis_tile_install_properties(GObjectClass *klass)
             "Nanoseconds between messages; 0 posts one for every frame", 0, G_MAXUINT64,
             GST_SECOND / 10, GST_CVIS_PARAM);
     INSTALL(trigger.threshold, double, "threshold", "Threshold",
-            "Tiles whose watched statistic is above this, in its unit, become regions of interest; the default is none", -G_MAXDOUBLE,
-            G_MAXDOUBLE, NO_THRESHOLD, GST_CVIS_PARAM_CONTROLLABLE);
+            "Tiles whose watched statistic is above this, in its unit, become regions of interest; "
+            "the default is none",
+            -G_MAXDOUBLE, G_MAXDOUBLE, NO_THRESHOLD, GST_CVIS_PARAM_CONTROLLABLE);
     INSTALL(trigger.below, boolean, "below", "Below", "Take the tiles below the threshold instead",
             FALSE, GST_CVIS_PARAM);
     INSTALL(trigger.merge, boolean, "merge-regions", "Merge regions",
@@ -99,7 +102,8 @@ void gst_cvis_tile_install_properties(GObjectClass *klass)
             "The figure with the hottest colour; if it is overlay-min, each frame sets both",
             -G_MAXFLOAT, G_MAXFLOAT, 0, GST_CVIS_PARAM_CONTROLLABLE);
     INSTALL(overlay_opacity, float, "overlay-opacity", "Overlay opacity",
-            "How much the heat map hides the picture, from 0 to 1", 0, 1, 0.5F, GST_CVIS_PARAM_CONTROLLABLE);
+            "How much the heat map hides the picture, from 0 to 1", 0, 1, 0.5F,
+            GST_CVIS_PARAM_CONTROLLABLE);
 }
 
 bool gst_cvis_tile_has_threshold(const GstCvisTileSettings *settings)

@@ -52,7 +52,8 @@ typedef enum {
 } Layout;
 
 /* The planes lie in reverse order, and the memory ends with the last pixel. */
-static GstBuffer *lay_out(const Rig *rig, const CvisImage *image, const GstCaps *caps, Layout layout)
+static GstBuffer *lay_out(const Rig *rig, const CvisImage *image, const GstCaps *caps,
+                          Layout layout)
 {
     GstVideoInfo info;
     g_assert_true(gst_video_info_from_caps(&info, caps));
@@ -69,10 +70,8 @@ static GstBuffer *lay_out(const Rig *rig, const CvisImage *image, const GstCaps 
             size += info.stride[plane];
         }
     }
-    const CvisImage row = {.format = CVIS_FORMAT_GRAY8,
-                           .width = (int)size,
-                           .height = 1,
-                           .planes = {{bytes, size}}};
+    const CvisImage row = {
+        .format = CVIS_FORMAT_GRAY8, .width = (int)size, .height = 1, .planes = {{bytes, size}}};
     GstBuffer *buffer = rig_buffer(rig, &row);
     gst_buffer_set_size(buffer, (gssize)size - (layout == SHORT));
     if (layout == IN_PIECES) {
@@ -81,13 +80,12 @@ static GstBuffer *lay_out(const Rig *rig, const CvisImage *image, const GstCaps 
         buffer = gst_buffer_append(buffer, gst_buffer_new_memdup(bytes, cut));
         buffer = gst_buffer_append(buffer, gst_buffer_new_memdup(bytes + cut, size - cut));
     }
-    GstVideoMeta *meta =
-        gst_buffer_add_video_meta_full(buffer, 0, GST_VIDEO_INFO_FORMAT(&info), WIDTH, HEIGHT,
-                                       planes, info.offset, info.stride);
+    GstVideoMeta *meta = gst_buffer_add_video_meta_full(
+        buffer, 0, GST_VIDEO_INFO_FORMAT(&info), WIDTH, HEIGHT, planes, info.offset, info.stride);
     if (layout == NARROW_STRIDE || layout == NEGATIVE_STRIDE)
-        meta->stride[planes - 1] = layout == NARROW_STRIDE ? WIDTH / 2 - 1 : -info.stride[0];
+        meta->stride[0] = layout == NARROW_STRIDE ? WIDTH - 1 : -info.stride[0];
     if (layout == FAR_OFFSET)
-        meta->offset[planes - 1] = G_MAXSIZE - 7;
+        meta->offset[0] = G_MAXSIZE - 7;
     return buffer;
 }
 
@@ -134,8 +132,8 @@ static void damage(GstStructure *fields)
         g_autofree char *name = g_strdup(gst_structure_nth_field_name(
             fields, g_test_rand_int_range(0, gst_structure_n_fields(fields))));
         const GType types[] = {G_TYPE_NONE, G_TYPE_INT, G_TYPE_DOUBLE, G_TYPE_STRING};
-        const GType type = g_test_rand_int_range(0, 4) ? gst_structure_get_field_type(fields, name)
-                                                       : PICK(types);
+        const GType type =
+            g_test_rand_int_range(0, 4) ? gst_structure_get_field_type(fields, name) : PICK(types);
         if (type == G_TYPE_INT)
             gst_structure_set(fields, name, type, odd_int(), NULL);
         else if (type == G_TYPE_DOUBLE)
@@ -172,8 +170,8 @@ static void test_metas(const Subject *subject, Place place)
     trial_set_state(trial, GST_STATE_PAUSED);
     const int frames = g_test_thorough() ? 5000 : 200;
     for (int frame = 0; frame < frames; frame++) {
-        const GstCvisDescription sound = {g_test_rand_int_range(0, GST_CVIS_KIND_POINTS + 1),
-                                          0.01, 2, {50, 50, 22, 9}, 0.1, 1};
+        const GstCvisDescription sound = {
+            g_test_rand_int_range(0, GST_CVIS_KIND_POINTS + 1), 0.01, 2, {50, 50, 22, 9}, 0.1, 1};
         GstBuffer *buffer = rig_buffer(trial->rig, &image);
         gst_cvis_description_to_buffer(&sound, WIDTH, HEIGHT, buffer);
         damage(gst_custom_meta_get_structure(gst_buffer_get_custom_meta(
@@ -223,7 +221,8 @@ static void test_properties(const Subject *subject, Place place)
         TRY_ENDS(INT)
         TRY_ENDS(FLOAT)
         TRY_ENDS(DOUBLE)
-        const GEnumClass *values = G_IS_PARAM_SPEC_ENUM(spec) ? G_PARAM_SPEC_ENUM(spec)->enum_class : NULL;
+        const GEnumClass *values =
+            G_IS_PARAM_SPEC_ENUM(spec) ? G_PARAM_SPEC_ENUM(spec)->enum_class : NULL;
         for (guint each = 0; values && each < values->n_values; each++)
             try_value(subject, place, spec, values->values[each].value);
     }

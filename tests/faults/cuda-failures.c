@@ -20,7 +20,8 @@ static bool fail_call(const Subject *subject, Place place, int number, bool last
     const int errors = trial_assert_clear_errors(trial);
     /* The output can do without some calls, and a sink reports a frame that it cannot map. */
     if (checksum ? !g_str_equal(checksum, expected) : !lasting && errors + trial->unreadable != 1)
-        g_error("after %s, call %d, failed: %d errors, checksum %s", call, number, errors, checksum);
+        g_error("after %s, call %d, failed: %d errors, checksum %s", call, number, errors,
+                checksum);
     return call != NULL;
 }
 

@@ -95,11 +95,11 @@ Trial *trial_new(const Subject *subject, Place place, const char *source, const 
     const char *eyes = "tee name=eyes ! queue max-size-buffers=2 ! subject.sink_right "
                        "eyes. ! queue max-size-buffers=2 ! ";
     /* With nothing to warp, cudadistort only asks for CUDA memory and downloads it. */
-    g_autofree char *description = g_strdup_printf(
-        "%s ! %s%s name=subject ! %s ! %sfakesink name=sink signal-handoffs=true "
-        "enable-last-sample=false",
-        source, subject->two_eyes ? eyes : "", subject->element, after,
-        place == PLACE_CUDA_MEMORY ? "cudadistort ! " : "");
+    g_autofree char *description =
+        g_strdup_printf("%s ! %s%s name=subject ! %s ! %sfakesink name=sink signal-handoffs=true "
+                        "enable-last-sample=false",
+                        source, subject->two_eyes ? eyes : "", subject->element, after,
+                        place == PLACE_CUDA_MEMORY ? "cudadistort ! " : "");
     Trial *trial = g_new0(Trial, 1);
     trial->rig = rig_parse(place, description);
     trial->element = rig_get(trial->rig, "subject");
@@ -113,10 +113,10 @@ Trial *trial_new(const Subject *subject, Place place, const char *source, const 
 Trial *trial_new_moving(const Subject *subject, Place place, const char *options, const char *caps,
                         const char *after)
 {
-    g_autofree char *source = g_strdup_printf(
-        "videotestsrc name=source horizontal-speed=3 %s ! "
-        "capsfilter name=caps caps-change-mode=delayed caps=video/x-raw,%s%s",
-        options, caps, place == PLACE_CUDA_MEMORY ? " ! cudablur size=3" : "");
+    g_autofree char *source =
+        g_strdup_printf("videotestsrc name=source horizontal-speed=3 %s ! "
+                        "capsfilter name=caps caps-change-mode=delayed caps=video/x-raw,%s%s",
+                        options, caps, place == PLACE_CUDA_MEMORY ? " ! cudablur size=3" : "");
     return trial_new(subject, place, source, after);
 }
 

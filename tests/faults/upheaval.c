@@ -57,11 +57,11 @@ static void flush(Trial *trial, GRand *random)
 static void change_caps(Trial *trial, GRand *random)
 {
     const char *const formats[] = {"GRAY8", "GRAY16_LE", "NV12", "I420", "YUY2", "RGB", "BGRA"};
-    g_autoptr(GstCaps) caps = gst_caps_new_simple(
-        "video/x-raw", "format", G_TYPE_STRING, PICK(random, formats), "width", G_TYPE_INT,
-        4 * g_rand_int_range(random, 10, 20), "height", G_TYPE_INT,
-        2 * g_rand_int_range(random, 4, 20), "framerate", GST_TYPE_FRACTION,
-        g_rand_int_range(random, 10, 100), 1, NULL);
+    g_autoptr(GstCaps) caps =
+        gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, PICK(random, formats), "width",
+                            G_TYPE_INT, 4 * g_rand_int_range(random, 10, 20), "height", G_TYPE_INT,
+                            2 * g_rand_int_range(random, 4, 20), "framerate", GST_TYPE_FRACTION,
+                            g_rand_int_range(random, 10, 100), 1, NULL);
     g_object_set(rig_get(trial->rig, "caps"), "caps", caps, NULL);
 }
 
