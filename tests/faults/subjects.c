@@ -27,7 +27,7 @@ static const Subject subjects[] = {
      "output=map output=overlay output=passthrough tile-width=5 tile-width=8 tile-height=3 "
      "stats=sharpness threshold=20 per-channel=true per-channel=false interval=0",
      false},
-    {"tilestats-map", "cudatilestats stats=deviation+change output=map",
+    {"tilestats-map", "cudatilestats stats=mean+deviation+change output=map",
      "output=map output=overlay tile-width=4 tile-width=7 stats=mean stats=mean+change", false},
     {"morphology", "cudamorphology operation=gradient size=5",
      "operation=open operation=dilate size=1 size=9 shape=ellipse shape=rectangle iterations=2 "
@@ -94,10 +94,11 @@ Trial *trial_new(const Subject *subject, Place place, const char *source, const 
 {
     const char *eyes = "tee name=eyes ! queue max-size-buffers=2 ! subject.sink_right "
                        "eyes. ! queue max-size-buffers=2 ! ";
-    /* With nothing to warp, cudadistort only asks for CUDA memory and downloads it. */
+    /* With nothing to warp, cudadistort only asks for CUDA memory and downloads it. A sink that
+     * changes state asynchronously can be left paused when changes come in quick succession. */
     g_autofree char *description =
         g_strdup_printf("%s ! %s%s name=subject ! %s ! %sfakesink name=sink signal-handoffs=true "
-                        "enable-last-sample=false",
+                        "async=false enable-last-sample=false",
                         source, subject->two_eyes ? eyes : "", subject->element, after,
                         place == PLACE_CUDA_MEMORY ? "cudadistort ! " : "");
     Trial *trial = g_new0(Trial, 1);
