@@ -19,7 +19,8 @@ const char *__tsan_default_suppressions(void)
     return "called_from_lib:libglib-2.0.so\ncalled_from_lib:libgobject-2.0.so\n"
            "called_from_lib:libgstreamer-1.0.so\ncalled_from_lib:libgstbase-1.0.so\n"
            "called_from_lib:libgstvideo-1.0.so\ncalled_from_lib:libgstcuda-1.0.so\n"
-           "called_from_lib:libgstvideotestsrc.so\ncalled_from_lib:libcuda.so\n";
+           "called_from_lib:libgstvideotestsrc.so\ncalled_from_lib:libcuda.so\n"
+           "mutex:g_rec_mutex_unlock\n";
 }
 
 void g_mutex_lock(GMutex *mutex)
@@ -32,6 +33,18 @@ void g_mutex_unlock(GMutex *mutex)
 {
     __tsan_release(mutex);
     REAL(g_mutex_unlock)(mutex);
+}
+
+void g_rec_mutex_lock(GRecMutex *mutex)
+{
+    REAL(g_rec_mutex_lock)(mutex);
+    __tsan_acquire(mutex);
+}
+
+void g_rec_mutex_unlock(GRecMutex *mutex)
+{
+    __tsan_release(mutex);
+    REAL(g_rec_mutex_unlock)(mutex);
 }
 
 void g_cond_wait(GCond *condition, GMutex *mutex)
