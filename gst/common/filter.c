@@ -33,14 +33,18 @@ void gst_cvis_filter_use_settings(gpointer filter, void *pending, void *active, 
 /* One negotiation asks several times, and the frame after it must fit every answer. */
 const void *gst_cvis_filter_caps_settings(GstCvisFilter *filter)
 {
-    return g_atomic_int_get(&filter->negotiating) ? filter->active : filter->pending;
+    const bool negotiating = g_atomic_pointer_get(&filter->negotiator) == g_thread_self();
+    return negotiating ? filter->active : filter->pending;
 }
 
 void gst_cvis_filter_mark_changed(gpointer filter, const GParamSpec *spec)
 {
     GstCvisFilter *self = filter;
     self->settings_changed = true;
-    self->caps_changed |= (spec->flags & GST_CVIS_PARAM_CHANGES_CAPS) != 0;
+    if (spec->flags & GST_CVIS_PARAM_CHANGES_CAPS) {
+        self->caps_changed = true;
+        self->caps_changes++;
+    }
 }
 
 void gst_cvis_filter_set_setting(GObject *object, guint id, const GValue *value, GParamSpec *spec)
@@ -385,9 +389,9 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean discon
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
     self->buffers++;
-    g_atomic_int_set(&self->negotiating, TRUE);
+    g_atomic_pointer_set(&self->negotiator, g_thread_self());
     const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer(base, discont, input);
-    g_atomic_int_set(&self->negotiating, FALSE);
+    g_atomic_pointer_set(&self->negotiator, NULL);
     return flow;
 }
 
@@ -414,9 +418,9 @@ static GstFlowReturn generate_output(GstBaseTransform *base, GstBuffer **output)
 static gboolean take_caps(GstCvisFilter *self, GstEvent *event)
 {
     commit_settings(self);
-    g_atomic_int_set(&self->negotiating, TRUE);
+    g_atomic_pointer_set(&self->negotiator, g_thread_self());
     const gboolean taken = PARENT_CLASS->sink_event(&self->parent, event);
-    g_atomic_int_set(&self->negotiating, FALSE);
+    g_atomic_pointer_set(&self->negotiator, NULL);
     return taken;
 }
 
@@ -431,16 +435,37 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
     return PARENT_CLASS->sink_event(base, event);
 }
 
+static guint count_caps_changes(GstCvisFilter *self)
+{
+    GST_OBJECT_LOCK(self);
+    const guint changes = self->caps_changes;
+    GST_OBJECT_UNLOCK(self);
+    return changes;
+}
+
+/* The answer takes several steps, and is worthless if a setting changed between them. */
+static gboolean answer_caps_query(GstCvisFilter *self, GstPadDirection direction, GstQuery *question)
+{
+    for (;;) {
+        const guint changes = count_caps_changes(self);
+        const gboolean answered = PARENT_CLASS->query(&self->parent, direction, question);
+        if (changes == count_caps_changes(self))
+            return answered;
+    }
+}
+
 static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuery *question)
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
+    if (GST_QUERY_TYPE(question) == GST_QUERY_CAPS)
+        return answer_caps_query(self, direction, question);
     if (GST_QUERY_TYPE(question) != GST_QUERY_ALLOCATION)
         return gst_cvis_device_answer_query(&self->device, question) ||
                PARENT_CLASS->query(base, direction, question);
     /* GstBaseTransform may renegotiate before it answers. */
-    g_atomic_int_set(&self->negotiating, TRUE);
+    g_atomic_pointer_set(&self->negotiator, g_thread_self());
     const gboolean answered = PARENT_CLASS->query(base, direction, question);
-    g_atomic_int_set(&self->negotiating, FALSE);
+    g_atomic_pointer_set(&self->negotiator, NULL);
     return answered;
 }
 

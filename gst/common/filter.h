@@ -43,12 +43,13 @@ typedef struct {
     void *pending, *active;
     size_t settings_size;
     int input_kind;
-    bool settings_changed, caps_changed; /* these five under the object lock */
+    guint caps_changes;
+    bool settings_changed, caps_changed; /* these six under the object lock */
     int active_input_kind;
     GstCvisDescription caps_description;
     guint64 buffers;
     bool prepared, downstream_reads_strides;
-    int negotiating; /* atomic */
+    GThread *negotiator; /* atomic */
 } GstCvisFilter;
 
 /* All hooks but process() are optional. They see plain caps (see caps.h), and fail by returning
