@@ -444,7 +444,8 @@ static guint count_caps_changes(GstCvisFilter *self)
 }
 
 /* The answer takes several steps, and is worthless if a setting changed between them. */
-static gboolean answer_caps_query(GstCvisFilter *self, GstPadDirection direction, GstQuery *question)
+static gboolean answer_caps_query(GstCvisFilter *self, GstPadDirection direction,
+                                  GstQuery *question)
 {
     for (;;) {
         const guint changes = count_caps_changes(self);

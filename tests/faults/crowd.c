@@ -25,8 +25,9 @@ static void test_crowd(const Subject *subject, Place place)
         trial_assert_no_error(trial);
     }
     /* The side branch would edit its frames in place, if they were its own. */
-    const char *branches = "tee name=branches ! queue ! cudanormalize output-max=0.5 ! fakesink async=false "
-                           "branches. ! queue max-size-buffers=3 ! identity sleep-time=1000";
+    const char *branches =
+        "tee name=branches ! queue ! cudanormalize output-max=0.5 ! fakesink async=false "
+        "branches. ! queue max-size-buffers=3 ! identity sleep-time=1000";
     Trial *trials[PIPELINES];
     for (int index = 0; index < PIPELINES; index++)
         trials[index] = member(subject, place, index, branches);
