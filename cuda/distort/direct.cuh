@@ -17,6 +17,16 @@ __device__ __forceinline__ int2 fixed_point(Point at)
     return {__float2int_rn(at.x * 0x1p16F), __float2int_rn(at.y * 0x1p16F)};
 }
 
+/* Whether any column of a warp's band can have a footprint. */
+__device__ __forceinline__ bool has_long_steps(const Column &column)
+{
+    const Point source = column.sources[0];
+    const Point across = point_minus(from_lane(source, max(int(threadIdx.x % 32) - 1, 0)), source);
+    const Point down = point_minus(column.sources[1], source);
+    return __any_sync(~0U, fmaxf(point_square(across), point_square(down)) >
+                               SHRINK_LIMIT * SHRINK_LIMIT);
+}
+
 /* A footprint in fixed point. */
 struct Grid {
     int2 start = {0, 0}, across = {0, 0}, down = {0, 0};
@@ -117,7 +127,7 @@ class DirectColumn
           column(locate_column(&job, &layer, &tile, x, top)), footprint(single_sample())
     {
         margin = footprint_margin(&footprint, job.taps);
-        if (tile.may_shrink && has_long_steps()) {
+        if (tile.may_shrink && has_long_steps(column)) {
             const int first = first_neighbour(lane());
             const Point source = column.sources[0];
             const Point neighbours[3] = {from_lane(source, first), from_lane(source, first + 1),
@@ -151,16 +161,6 @@ class DirectColumn
     static __device__ __forceinline__ Stragglers &queue()
     {
         return reinterpret_cast<Stragglers *>(workspace())[threadIdx.x / 32];
-    }
-
-    /* Whether any column of the band can have a footprint. */
-    __device__ __forceinline__ bool has_long_steps() const
-    {
-        const Point source = column.sources[0];
-        const Point across = point_minus(from_lane(source, max(lane() - 1, 0)), source);
-        const Point down = point_minus(column.sources[1], source);
-        return __any_sync(~0U, fmaxf(point_square(across), point_square(down)) >
-                                   SHRINK_LIMIT * SHRINK_LIMIT);
     }
 
     __device__ __forceinline__ unsigned inner_rows() const
@@ -241,4 +241,43 @@ __device__ __forceinline__ void direct_tile(const DistortJob &job, const LayerJo
     for (int top = int(threadIdx.x / TILE_WIDTH) * BAND_HEIGHT; top < tile.height;
          top += 2 * BAND_HEIGHT)
         DirectColumn(job, layer, tile, int(threadIdx.x % TILE_WIDTH), top).make();
+}
+
+constexpr int GRAY_MAP_TILE_HEIGHT = 16;
+
+/* A short cut for linear 8-bit grey under nothing but a map, which has all of a thread's loads in
+ * flight together. False if the thread's pixels shrink or meet an edge, and are still to be made.
+ */
+__device__ __forceinline__ bool map_gray_tile(const DistortJob &job, const ImageJob &image,
+                                              int left, int top)
+{
+    using Gray = Blend<1, 1, 1, 1, 2>;
+    const LayerJob &layer = job.layers[0];
+    const int x = left + int(threadIdx.x % TILE_WIDTH);
+    top += int(threadIdx.x / TILE_WIDTH) * 2 * BAND_HEIGHT;
+    if (top >= layer.output_height)
+        return true;
+    wait_for_previous_kernel();
+    const Column columns[] = {map_column(&job.geometry, x, top),
+                              map_column(&job.geometry, x, top + BAND_HEIGHT)};
+    bool plain = true;
+    Gray pixels[2][BAND_HEIGHT];
+#pragma unroll
+    for (int band = 0; band < 2; band++) {
+        Gather gather = {{}, {}, {layer.input_width, layer.input_height}, image.input[0]};
+        plain &= !(job.antialias && has_long_steps(columns[band]));
+#pragma unroll
+        for (int y = 0; y < BAND_HEIGHT; y++) {
+            plain &= is_within(&layer, columns[band].sources[y], point(0, 0));
+            gather.sources[y] = fixed_point(columns[band].sources[y]);
+        }
+        gather_pixels<Gray, BAND_HEIGHT>(gather, pixels[band]);
+    }
+    char *output = static_cast<char *>(cvis_row(image.output[0], top)) + x;
+    const int rows = plain && x < layer.output_width ? layer.output_height - top : 0;
+#pragma unroll
+    for (int y = 0; y < 2 * BAND_HEIGHT; y++, output += image.output[0].pitch)
+        if (y < rows)
+            pixels[y / BAND_HEIGHT][y % BAND_HEIGHT].store(0, output);
+    return plain;
 }

@@ -120,11 +120,10 @@ static bool is_only_a_map(const DistortSettings *settings)
            (map->map_x.pitch | map->map_y.pitch) * map->map_height <= UINT32_MAX;
 }
 
-static int shape_index(const CvisLayer *layer)
+static int shape_index(CvisPixelShape shape)
 {
 #define FIND_SHAPE(index, bytes, count, pixel_step, channel_step)                                  \
-    if (layer->sample_bytes == (bytes) && layer->channels == (count) &&                            \
-        layer->step == (pixel_step))                                                               \
+    if (shape.sample_bytes == (bytes) && shape.channels == (count) && shape.step == (pixel_step))  \
         return index;
     FOR_EACH_SHAPE(FIND_SHAPE)
     g_return_val_if_reached(0);
@@ -154,7 +153,7 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
         const bool packed_luma = index == 0 && one_plane && job.layer_count > 1;
         job.layers[index] = (LayerJob){
             .shape = cvis_pixel_shape(layer),
-            .kind = LAYER_KIND(shape_index(layer), job.taps),
+            .kind = LAYER_KIND(shape_index(cvis_pixel_shape(layer)), job.taps),
             .pixel_bytes = layer->step * layer->sample_bytes,
             .input_width = layer->width,
             .input_height = layer->height,
@@ -175,12 +174,36 @@ static DistortJob describe_job(const DistortSettings *settings, CvisBorder borde
     return job;
 }
 
-static void describe_planes(const CvisImage *image, CvisPlane planes[CVIS_MAX_LAYERS])
+/* NV12's U and V move as one word. At odd addresses they become a layer each. */
+static void split_odd_chroma(DistortJob *job, const CvisImage *inputs, const CvisImage *outputs,
+                             int count)
+{
+    uintptr_t bits = 0;
+    for (int index = 0; index < count && inputs->format == CVIS_FORMAT_NV12; index++) {
+        const CvisPlane from = inputs[index].planes[1];
+        const CvisPlane to = outputs[index].planes[1];
+        bits |= (uintptr_t)from.data | from.pitch | (uintptr_t)to.data | to.pitch;
+    }
+    if (bits % 2 == 0)
+        return;
+    LayerJob *u = &job->layers[1];
+    LayerJob *v = &job->layers[job->layer_count++];
+    u->shape.channels = 1;
+    u->kind = LAYER_KIND(shape_index(u->shape), job->taps);
+    *v = *u;
+    v->first_byte = 1;
+    v->color[0] = u->color[1];
+}
+
+static void describe_planes(const DistortJob *job, const CvisImage *image,
+                            CvisPlane planes[CVIS_MAX_LAYERS])
 {
     CvisLayer layers[CVIS_MAX_LAYERS];
     const int count = cvis_image_layers(image, layers);
     for (int index = 0; index < count; index++)
         planes[index] = layers[index].plane;
+    if (job->layer_count > count)
+        planes[2] = (CvisPlane){(char *)planes[1].data + 1, planes[1].pitch};
 }
 
 static bool has_fast_planes(const LayerJob *layer, int taps, CvisPlane input, CvisPlane output)
@@ -196,8 +219,8 @@ static bool has_fast_planes(const LayerJob *layer, int taps, CvisPlane input, Cv
 static void add_image(DistortJob *job, const CvisImage *input, const CvisImage *output,
                       ImageJob *image)
 {
-    describe_planes(input, image->input);
-    describe_planes(output, image->output);
+    describe_planes(job, input, image->input);
+    describe_planes(job, output, image->output);
     for (int index = 0; index < job->layer_count; index++)
         image->fast_planes[index] = has_fast_planes(&job->layers[index], job->taps,
                                                     image->input[index], image->output[index]);
@@ -213,6 +236,7 @@ CvisStatus cvis_distort(const CvisDistort *distort, const CvisImage *input, cons
     CVIS_TRY(check_images(&distort->settings, input, input, output));
     DistortJob job =
         describe_job(&distort->settings, choose_border(&distort->settings, false), input, output);
+    split_odd_chroma(&job, input, output, 1);
     ImageJob image = {.placement = distort->settings.placement};
     add_image(&job, input, output, &image);
     if (input->memory == CVIS_MEMORY_CUDA)
@@ -268,6 +292,7 @@ CvisStatus cvis_distort_batch(CvisDistort *distort, const CvisImage *inputs,
     CVIS_TRY(check_images(&distort->settings, inputs, inputs, outputs));
     DistortJob job = describe_job(
         &distort->settings, choose_border(&distort->settings, matrices != NULL), inputs, outputs);
+    split_odd_chroma(&job, inputs, outputs, count);
     ImageJob *images = distort->images = g_renew(ImageJob, distort->images, count);
     for (int index = 0; index < count; index++) {
         const CvisStatus status = place_image(&distort->settings, inputs, outputs, matrices, index,

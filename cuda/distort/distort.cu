@@ -25,6 +25,7 @@ struct Launch {
     BorderBytes colors[CVIS_MAX_LAYERS];
     int window_bytes;
     int early_rows; /* of tiles, that can start before the previous kernel ends */
+    bool maps_gray; /* map_gray_tile() suits the first layer */
 };
 
 struct Plan {
@@ -82,6 +83,11 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE)
     const LayerJob &layer = launch.job.layers[index];
     const int left = int(blockIdx.x) * TILE_WIDTH;
     if (left >= layer.output_width)
+        return;
+
+    if (launch.maps_gray && index == 0 &&
+        __syncthreads_and(
+            map_gray_tile(launch.job, launch.image, left, tile_row * GRAY_MAP_TILE_HEIGHT)))
         return;
 
     /* Each warp of a block has its own scheduler, so blocks take turns at which one plans. */
@@ -186,9 +192,13 @@ CvisStatus distort_cuda(const DistortJob *job, const ImageJob *images,
                    {0, INT_MAX, INT_MAX},
                    {},
                    DIRECT_BYTES,
-                   count == 1 ? cvis_div_up(blocks_at_once, columns) : 0};
+                   count == 1 ? cvis_div_up(blocks_at_once, columns) : 0,
+                   false};
     const bool windows = expects_windows(*job, images[0].placement);
     const int tile_height = choose_tile_height(*job, windows, count, blocks_at_once);
+    work.maps_gray = job->only_map && count == 1 && job->layers[0].kind == LAYER_KIND(0, 2) &&
+                     images->fast_planes[0] && images->placement.elastic == 0 &&
+                     tile_height == GRAY_MAP_TILE_HEIGHT;
     int tile_rows = 0;
     for (int index = 0; index < job->layer_count; index++) {
         LayerJob &layer = work.job.layers[index];

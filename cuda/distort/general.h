@@ -39,6 +39,19 @@ CVIS_INLINE float float_at(CvisPlane small, unsigned row, unsigned offset)
     return *(const float *)((const char *)small.data + (row * (unsigned)small.pitch + offset));
 }
 
+CVIS_INLINE Column map_column(const Geometry *map, int x, int top)
+{
+    Column column;
+    const unsigned offset = cvis_min(x, map->map_width - 1) * sizeof(float);
+    CVIS_UNROLL
+    for (int y = 0; y < BAND_HEIGHT; y++) {
+        const unsigned row = cvis_min(top + y, map->map_height - 1);
+        column.sources[y] =
+            point(float_at(map->map_x, row, offset), float_at(map->map_y, row, offset));
+    }
+    return column;
+}
+
 /* The column that starts at (x, top) of its tile. */
 CVIS_INLINE Column locate_column(const DistortJob *job, const LayerJob *layer, const Tile *tile,
                                  int x, int top)
@@ -50,14 +63,7 @@ CVIS_INLINE Column locate_column(const DistortJob *job, const LayerJob *layer, c
         for (int y = 0; y < BAND_HEIGHT; y++)
             column.sources[y] = patch_column_at(&line, (float)(top + y) * layer->row_share);
     } else if (job->only_map && layer->subsampling.x == 1) {
-        const Geometry *map = &job->geometry;
-        const unsigned offset = cvis_min(tile->left + x, map->map_width - 1) * sizeof(float);
-        CVIS_UNROLL
-        for (int y = 0; y < BAND_HEIGHT; y++) {
-            const unsigned row = cvis_min(tile->top + top + y, map->map_height - 1);
-            column.sources[y] =
-                point(float_at(map->map_x, row, offset), float_at(map->map_y, row, offset));
-        }
+        column = map_column(&job->geometry, tile->left + x, tile->top + top);
     } else {
         CVIS_NO_UNROLL
         for (int y = top; y < top + BAND_HEIGHT; y++)
@@ -149,12 +155,18 @@ CVIS_INLINE Point sample_point(const Footprint *footprint, Point first, int colu
                        footprint->across);
 }
 
+/* Where a border stops repeating the picture: further out, a float cannot place a sample in it. */
+#define FARTHEST_REPEAT 0x1p15F
+
 /* Whether a pixel is all border colour. */
 CVIS_INLINE bool is_blank(const DistortJob *job, const LayerJob *layer, Point source, Point margin)
 {
     const bool ends = job->border == CVIS_BORDER_CONSTANT || job->border == CVIS_BORDER_IGNORE;
-    return !point_exists(source) ||
-           (ends && !is_within(layer, source, point(-1 - margin.x, -1 - margin.y)));
+    const Point reach = ends ? point(1 + margin.x, 1 + margin.y)
+                             : point(FARTHEST_REPEAT * layer->inverse_subsampling.x,
+                                     FARTHEST_REPEAT * layer->inverse_subsampling.y);
+    return job->border == CVIS_BORDER_EXTEND ? !point_exists(source)
+                                             : !is_within(layer, source, point(-reach.x, -reach.y));
 }
 
 /* For any shape, and a source anywhere. */

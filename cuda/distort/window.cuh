@@ -6,7 +6,7 @@
 
 #include "core/chunk.cuh"
 #include "core/overlap.cuh"
-#include "distort/job.h"
+#include "distort/general.h"
 
 constexpr int THREADS = 128;
 constexpr int WINDOW_MAX_SIDE = 128; /* pixels that a position's 7 whole bits can reach */
@@ -79,7 +79,8 @@ __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJo
     window.source = static_cast<const char *>(input.data) - layer.first_byte +
                     (window.top * unsigned(input.pitch) + window.first_byte);
 
-    const bool near = fabsf(low.x) + fabsf(low.y) + fabsf(high.x) + fabsf(high.y) < 1e5F;
+    const bool near = fabsf(low.x) + fabsf(low.y) + fabsf(high.x) + fabsf(high.y) <
+                      2 * (FARTHEST_REPEAT - WINDOW_MAX_SIDE);
     const bool fits = max(right - window.left, window.rows) <= WINDOW_MAX_SIDE &&
                       window.chunks <= THREADS && window.pitch * window.rows < capacity;
     if (!near || !fits || (job.border == CVIS_BORDER_IGNORE && !inside))

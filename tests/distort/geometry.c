@@ -82,6 +82,33 @@ static void test_lens_models(void)
     }
 }
 
+/* Zoomed far out, a lens's polynomial leads millions of pixels away. */
+static void test_far_repeats(void)
+{
+    const double straight[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    const CvisCamera camera = wide_camera(320, 240, CVIS_LENS_RADTAN);
+    CvisDistortParams params = undistorting(&camera);
+    params.view.ideal.fx = params.view.ideal.fy = 17;
+    params.border = CVIS_BORDER_WRAP;
+    params.antialias = false;
+    g_autofree double *expected = between_cameras(&camera, straight, &params.view.ideal);
+    g_auto(CvisImage) got = warped_positions(&params);
+    int blanks = 0;
+    for (int at = 0; at < 320 * 240; at++) {
+        const double *exact = &expected[2L * at];
+        const double distance = fmax(fabs(exact[0]), fabs(exact[1]));
+        const double x = exact[0] - 320 * floor(exact[0] / 320);
+        const double y = exact[1] - 240 * floor(exact[1] / 240);
+        const float *position = position_at(&got, at % 320, at / 320);
+        blanks += distance > 34000;
+        if (distance > 34000)
+            g_assert_cmpfloat(position[2], ==, 0);
+        else if (distance < 32000 && fmin(x, y) > 1 && x < 318 && y < 238)
+            g_assert_cmpfloat(hypot(position[0] - x, position[1] - y), <, 0.05);
+    }
+    g_assert_cmpint(blanks, >, 1000);
+}
+
 /* The camera that is reported for the output sees what the output shows. */
 static void test_output_camera(void)
 {
@@ -317,6 +344,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/distort/lens-models", test_lens_models);
+    g_test_add_func("/distort/far-repeats", test_far_repeats);
     g_test_add_func("/distort/output-camera", test_output_camera);
     g_test_add_func("/distort/directions", test_directions);
     g_test_add_func("/distort/map", test_map);

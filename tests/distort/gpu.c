@@ -162,9 +162,7 @@ static void test_curved(void)
     CvisImage maps[2];
     make_wavy_maps(&maps[0], &maps[1]);
     for (int turn = 0; turn < CURVES * CVIS_FORMAT_COUNT; turn++) {
-        CvisDistortParams params = random_params(200, random);
-        params.output_width = params.input_width += params.input_height / 2 + 8;
-        params.output_height = params.input_height += params.input_width / 4;
+        CvisDistortParams params = random_params(300, random);
         set_curve(&params, turn % CURVES, maps);
         compare(params, turn % CVIS_FORMAT_COUNT, 0.02, random);
     }
@@ -190,6 +188,28 @@ static void test_large(void)
             params.affine.rotate = 37;
         compare(params, formats[turn / 2], turn % 2 ? 0.02 : 0.002 * zoom, random);
     }
+}
+
+/* Grey has a short cut where a map alone neither shrinks the picture nor leaves it. */
+static void test_gray_map(void)
+{
+    if (skip_without_gpu())
+        return;
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    CvisDistortParams params = cvis_distort_defaults(1501, 1003);
+    g_auto(CvisImage) map_x = image_new(CVIS_FORMAT_GRAY_F32, 1501, 1003, CVIS_MEMORY_HOST);
+    g_auto(CvisImage) map_y = image_new(CVIS_FORMAT_GRAY_F32, 1501, 1003, CVIS_MEMORY_HOST);
+    for (int y = 0; y < 1003; y++) {
+        for (int x = 0; x < 1501; x++) {
+            ((float *)cvis_row(map_x.planes[0], y))[x] =
+                (float)(x * x / 1700.0 + 9 * sin(y / 30.0));
+            ((float *)cvis_row(map_y.planes[0], y))[x] = x == y ? NAN : (float)(y * 0.9 + x / 11.0);
+        }
+    }
+    params.map_x = map_x;
+    params.map_y = map_y;
+    compare(params, CVIS_FORMAT_GRAY8, 0.001, random);
+    compare(params, CVIS_FORMAT_NV12, 0.001, random);
 }
 
 /* Each launch may start before the last has finished, and must still see all of its result. */
@@ -266,6 +286,7 @@ int main(int argc, char **argv)
     g_test_add_func("/distort-gpu/curved", test_curved);
     g_test_add_func("/distort-gpu/large", test_large);
     g_test_add_func("/distort-gpu/chain-of-exact-turns", test_chain_of_exact_turns);
+    g_test_add_func("/distort-gpu/gray-map", test_gray_map);
     g_test_add_func("/distort-gpu/batch", test_batch);
     g_test_add_func("/distort-gpu/mask", test_mask);
     return g_test_run();
