@@ -61,7 +61,8 @@ __device__ __forceinline__ void sum_columns(const OneWay &job, int y, int rows, 
         if constexpr (LENGTH == LONG_RUN)
             sum_box(job.down.axis.taps, read, sums);
         else
-            sum_weighted(job.down.axis, read, sums);
+            sum_weighted(job.down.axis, read, sums,
+                         job.down.axis.is_box ? (job.down.axis.taps - 1) / RUN : 0);
         finish_run(job.down, y + row, read, sums);
         Out *target = finished + transposed_index(job, column, row);
 #pragma unroll

@@ -114,7 +114,9 @@ CvisStatus average_samples(const CvisPass &pass, const CvisAverage &average, Cvi
     job.left = average.across.before * pass.image.channels;
     job.halo = (average.across.taps - 1) * pass.image.channels;
     const size_t shared_bytes = fit_tile<Sample, Cell>(pass, job);
-    if (shared_bytes == 0)
+    const bool slow_box =
+        average.across.is_box && !job.across.shares_sums && average.across.taps > 2 * RUN;
+    if (shared_bytes == 0 || slow_box)
         return cvis_average_by_strips(&pass, &average, scratch, stream);
     return launch_overlapped<average_both_ways<Sample, Cell>>(
         {grid_over(pass, job.columns, TILE_ROWS), dim3(cvis_round_up(job.columns + job.halo, 32)),

@@ -27,20 +27,56 @@ __device__ __forceinline__ Partial add(Partial total, Partial value, float weigh
     return {fmaf(value.sum, weight, total.sum), fmaf(fabsf(value.weight), weight, total.weight)};
 }
 
-/* Any weights. Each cell is read once, into a ring of registers. */
+/* Equal weights on `blocks` * RUN taps, added in the same order wherever a window lies: first every
+ * RUNth cell, and then RUN neighbouring sums of those, in pairs. */
 template <int RUN, typename Cell, typename Read>
-__device__ __forceinline__ void sum_weighted(const CvisAxis &axis, Read read, Cell (&sums)[RUN])
+__device__ __forceinline__ void sum_blocks(int blocks, Read read, Cell (&sums)[RUN])
 {
+    Cell combs[2 * RUN] = {};
+#pragma unroll
+    for (int index = 0; index < RUN; index++)
+        combs[index] = add(combs[index], read(index));
+#pragma unroll 1
+    for (int block = 1; block < blocks; block++) {
+#pragma unroll
+        for (int index = 0; index < RUN; index++) {
+            const Cell cell = read(block * RUN + index);
+            combs[index] = add(combs[index], cell);
+            combs[RUN + index] = add(combs[RUN + index], cell);
+        }
+    }
+#pragma unroll
+    for (int index = 0; index < RUN - 1; index++)
+        combs[RUN + index] = add(combs[RUN + index], read(blocks * RUN + index));
+#pragma unroll
+    for (int span = 1; span < RUN; span *= 2)
+#pragma unroll
+        for (int index = 0; index < 2 * RUN; index++)
+            if (index < 2 * (RUN - span))
+                combs[index] = add(combs[index], combs[index + span]);
+#pragma unroll
+    for (int index = 0; index < RUN; index++)
+        sums[index] = combs[index];
+}
+
+/* Any weights, in the same order wherever a window lies. Each cell is read once, into a ring of
+ * registers. The first `blocks` * RUN taps, of a box, go to sum_blocks(). */
+template <int RUN, typename Cell, typename Read>
+__device__ __forceinline__ void sum_weighted(const CvisAxis &axis, Read read, Cell (&sums)[RUN],
+                                             int blocks = 0)
+{
+#pragma unroll
+    for (Cell &sum : sums)
+        sum = {};
+    if (blocks > 0)
+        sum_blocks(blocks, read, sums);
     Cell ring[RUN];
 #pragma unroll
-    for (int index = 0; index < RUN; index++) {
-        sums[index] = {};
-        if (index < RUN - 1)
-            ring[index] = read(index);
-    }
+    for (int index = 0; index < RUN - 1; index++)
+        ring[index] = read(blocks * RUN + index);
     float next_weight = axis.weights[axis.before];
 #pragma unroll 1
-    for (int first = 0;; first += RUN) {
+    for (int first = blocks * RUN;; first += RUN) {
 #pragma unroll
         for (int turn = 0; turn < RUN; turn++) {
             const int tap = first + turn;

@@ -67,11 +67,12 @@ void cvis_run_plan_cpu(const CvisPass *pass, const CvisPlan *plan, const int16_t
                                 plan->pitch};
 #pragma omp for collapse(3)
         for (int image = 0; image < pass->count; image++) {
-            for (int y = 0; y < pass->image.height; y += plan->output_rows) {
+            for (int y = 0; y < pass->rows; y += plan->output_rows) {
                 for (int x = 0; x < row_bytes; x += plan->output_bytes) {
                     const int bytes = cvis_min(plan->output_bytes, row_bytes - x);
-                    const int rows = cvis_min(plan->output_rows, pass->image.height - y);
-                    const CvisTileArea area = {(x - plan->left) / sample_bytes, y - plan->up,
+                    const int rows = cvis_min(plan->output_rows, pass->rows - y);
+                    const CvisTileArea area = {(x - plan->left) / sample_bytes,
+                                               pass->first_row + y - plan->up,
                                                (plan->left + bytes + plan->right) / sample_bytes,
                                                plan->up + rows + plan->down};
                     cvis_load_tile(cvis_plane_of(pass->source, image), &pass->image, sample_bytes,

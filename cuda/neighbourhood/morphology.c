@@ -9,9 +9,15 @@ typedef struct {
     const CvisBatch *batch;
     CvisWindow window;
     int iterations;
+    int height; /* of the layer; the pass has that of its source */
 } Job;
 
 typedef struct {
+    int first, end;
+} Rows;
+
+typedef struct {
+    Rows rows, earlier_rows; /* of the layer, that the last pass makes, and that the others do */
     CvisPlanes source, target, reference;
     CvisPlanes last_but_one, last_but_two; /* the targets of those passes, and so on back */
     CvisStoreMode store;                   /* of the last pass */
@@ -54,7 +60,8 @@ static int split_into_passes(const Job *job, CvisWindow windows[2 * CVIS_MAX_ITE
     return count;
 }
 
-static CvisStatus run_pass(const Job *job, const CvisWindow *window, bool dilate)
+static CvisStatus run_pass(const Job *job, const CvisWindow *window, bool dilate, Rows from,
+                           Rows to)
 {
     CvisPass *pass = job->pass;
     if (pass->image.border == CVIS_BORDER_IGNORE) {
@@ -65,11 +72,20 @@ static CvisStatus run_pass(const Job *job, const CvisWindow *window, bool dilate
     }
     CvisPlan plan;
     int16_t taps[CVIS_MAX_MASK_TAPS] = {0};
+    pass->image.height = from.end - from.first;
+    pass->first_row = to.first - from.first;
+    pass->rows = to.end - to.first;
     cvis_make_plan(pass, window, &plan, taps);
     if (pass->memory == CVIS_MEMORY_CUDA)
         return cvis_run_plan_cuda(pass, &plan, taps, dilate, job->batch->stream);
     cvis_run_plan_cpu(pass, &plan, taps, dilate);
     return CVIS_OK;
+}
+
+static CvisPlanes from_row(CvisPlanes planes, int row)
+{
+    planes.first.data = cvis_row(planes.first, row);
+    return planes;
 }
 
 static CvisStatus run_chain(const Job *job, const CvisWindow *windows, int window_count,
@@ -78,18 +94,57 @@ static CvisStatus run_chain(const Job *job, const CvisWindow *windows, int windo
     CvisPass *pass = job->pass;
     const int passes = chain->then_opposite ? 2 * window_count : window_count;
     pass->source = chain->source;
-    pass->reference = chain->reference;
+    pass->reference = from_row(chain->reference, chain->rows.first);
     for (int index = 0; index < passes; index++) {
         const int to_come = passes - 1 - index;
         pass->target = to_come % 2 != 0 ? chain->last_but_one : chain->last_but_two;
         pass->store = CVIS_STORE_VALUE;
         if (to_come == 0) {
-            pass->target = chain->target;
+            pass->target = from_row(chain->target, chain->rows.first);
             pass->store = chain->store;
         }
         CVIS_TRY(run_pass(job, &windows[index % window_count],
-                          chain->dilates_first == (index < window_count)));
+                          chain->dilates_first == (index < window_count),
+                          index == 0 ? (Rows){0, job->height} : chain->earlier_rows,
+                          to_come == 0 ? chain->rows : chain->earlier_rows));
         pass->source = pass->target;
+    }
+    return CVIS_OK;
+}
+
+/* A gradient's dilation waits in the output, which its erosion then cannot pass through. One of
+ * over two passes goes between the halves of the scratch instead, a band of rows at a time. */
+typedef struct {
+    int rows;  /* of a band */
+    int reach; /* rows on either side, that it depends on */
+    int room;  /* rows that a band takes in the scratch */
+} Bands;
+
+static Bands choose_bands(int height, const CvisWindow *windows, int window_count)
+{
+    int reach = 0;
+    for (int index = 0; index < window_count; index++)
+        reach += cvis_max(windows[index].up, windows[index].down);
+    const int rows = height / 2 - 2 * reach;
+    if (window_count <= 2 || rows <= height / 16)
+        return (Bands){height, 0, height};
+    return (Bands){cvis_div_up(height, cvis_div_up(height, rows)), reach, height / 2};
+}
+
+static CvisStatus subtract_erosion(const Job *job, const CvisWindow *windows, int window_count,
+                                   Bands bands, Chain chain)
+{
+    chain.dilates_first = false;
+    if (window_count > 2)
+        chain.last_but_two = from_row(chain.last_but_one, bands.room);
+    chain.store = CVIS_STORE_REFERENCE_MINUS_VALUE;
+    chain.reference = chain.target;
+    for (int y = 0; y < job->height; y += bands.rows) {
+        chain.rows = (Rows){y, cvis_min(y + bands.rows, job->height)};
+        const Rows needed = {y - bands.reach, chain.rows.end + bands.reach};
+        const Rows inside = {cvis_max(needed.first, 0), cvis_min(needed.end, job->height)};
+        chain.earlier_rows = job->batch->border == CVIS_BORDER_WRAP ? needed : inside;
+        CVIS_TRY(run_chain(job, windows, window_count, &chain));
     }
     return CVIS_OK;
 }
@@ -113,26 +168,19 @@ static CvisStatus run_operation(const Job *job, CvisMorphologyOperation operatio
     const int window_count = split_into_passes(job, windows);
     Chain chain = chains[operation];
 
-    /* A gradient's dilation waits in the output, which its erosion then cannot pass through. */
     const bool gradient = operation == CVIS_MORPHOLOGY_GRADIENT;
-    const int spare_frames =
-        (window_count > 1 || chain.then_opposite) + (gradient && window_count > 2);
-    pass->beside_previous &= spare_frames == 0 && !gradient;
-    if (spare_frames > 0)
+    const Bands bands = choose_bands(job->height, windows, window_count);
+    const int spare_rows = cvis_max(job->height, gradient && window_count > 2 ? 2 * bands.room : 0);
+    const bool needs_scratch = window_count > 1 || chain.then_opposite;
+    pass->beside_previous &= !needs_scratch && !gradient;
+    if (needs_scratch)
         CVIS_TRY(cvis_scratch_planes(job->batch->scratch, pass->memory, cvis_pass_row_bytes(pass),
-                                     pass->image.height, spare_frames * pass->count,
-                                     &chain.last_but_one));
+                                     spare_rows, pass->count, &chain.last_but_one));
+    chain.rows = chain.earlier_rows = (Rows){0, job->height};
     chain.source = chain.reference = pass->source;
     chain.target = chain.last_but_two = pass->target;
     CVIS_TRY(run_chain(job, windows, window_count, &chain));
-    if (!gradient)
-        return CVIS_OK;
-    chain.dilates_first = false;
-    chain.last_but_two = chain.last_but_one;
-    chain.last_but_two.first = cvis_plane_of(chain.last_but_one, pass->count);
-    chain.store = CVIS_STORE_REFERENCE_MINUS_VALUE;
-    chain.reference = chain.target;
-    return run_chain(job, windows, window_count, &chain);
+    return gradient ? subtract_erosion(job, windows, window_count, bands, chain) : CVIS_OK;
 }
 
 static CvisStatus filter_layer(const void *data, const CvisBatch *batch, int first, CvisPass *pass)
@@ -143,7 +191,7 @@ static CvisStatus filter_layer(const void *data, const CvisBatch *batch, int fir
         cvis_draw_size(side, params->random_size, 1, params->seed, params->frame + first);
     const CvisWindow window = cvis_window_new(params, drawn - side);
     const Job job = {pass, batch, cvis_window_subsampled(&window, pass->shift_x, pass->shift_y),
-                     params->iterations};
+                     params->iterations, pass->image.height};
     return run_operation(&job, params->operation);
 }
 

@@ -8,6 +8,9 @@
 #include "neighbourhood/pass.cuh"
 #include "neighbourhood/plan.h"
 
+/* Offsets in shared memory are 32-bit on purpose.
+ * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
+
 namespace
 {
 
@@ -71,7 +74,7 @@ __global__ void __launch_bounds__(CVIS_MAX_TILE_BYTES / 4 / WORDS, GATHERS ? 1 :
     const CvisTileArea output = block_area(pass, plan.output_bytes / SIZE, plan.output_rows);
 
     load_source(pass, pass.image,
-                {output.x - plan.left / SIZE, output.y - plan.up,
+                {output.x - plan.left / SIZE, pass.first_row + output.y - plan.up,
                  output.columns + (plan.left + plan.right) / SIZE,
                  output.rows + plan.up + plan.down},
                 reinterpret_cast<Sample *>(tile), plan.pitch / SIZE);
@@ -128,6 +131,8 @@ auto launcher(bool dilate, bool gathers)
 }
 
 } // namespace
+
+/* NOLINTEND(bugprone-implicit-widening-of-multiplication-result) */
 
 CvisStatus cvis_run_plan_cuda(const CvisPass *pass, const CvisPlan *plan, const int16_t *taps,
                               bool dilate, CvisStream stream)

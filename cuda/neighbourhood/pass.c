@@ -65,6 +65,7 @@ static CvisPass pass_over(const CvisBatch *batch, int first, int count, const Cv
     CvisPass pass = {
         .memory = image->memory,
         .image = {layer->width, layer->height, layer->step, batch->border, {0}},
+        .rows = layer->height,
         .sample_bytes = layer->sample_bytes,
         .spare_bits = layer->spare_bits,
         .shift_x = layer->shift_x,

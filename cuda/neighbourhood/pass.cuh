@@ -109,8 +109,8 @@ __device__ __forceinline__ int store_pieces(const CvisPass &pass, CvisTileArea a
 /* A block for each tile of this size, in samples, in each image. */
 inline dim3 grid_over(const CvisPass &pass, int columns, int rows)
 {
-    return dim3(cvis_div_up(cvis_pass_row_samples(&pass), columns),
-                cvis_div_up(pass.image.height, rows), pass.count);
+    return dim3(cvis_div_up(cvis_pass_row_samples(&pass), columns), cvis_div_up(pass.rows, rows),
+                pass.count);
 }
 
 /* The part of a tile of this size that lies in the image. */
@@ -120,7 +120,7 @@ __device__ __forceinline__ CvisTileArea block_area(const CvisPass &pass, int col
     /* The last two rows of tiles go first: edges take longest, and should not be what is left. */
     const int row = int(blockIdx.y) - min(int(gridDim.y), 2);
     const int y = (row < 0 ? row + int(gridDim.y) : row) * rows;
-    return {x, y, min(columns, cvis_pass_row_samples(&pass) - x), min(rows, pass.image.height - y)};
+    return {x, y, min(columns, cvis_pass_row_samples(&pass) - x), min(rows, pass.rows - y)};
 }
 
 /* Only the first blocks of a grid have a kernel to wait for, and time for this. */

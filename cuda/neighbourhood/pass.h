@@ -27,6 +27,7 @@ CVIS_INLINE CvisPlane cvis_plane_of(CvisPlanes planes, int image)
 typedef struct {
     CvisMemory memory;
     CvisTileImage image;
+    int first_row, rows;  /* of the image, that the target gets: all but in a gradient's bands */
     int sample_bytes;     /* 1, 2, or 4 for float */
     int spare_bits;       /* low bits of a sample that stay 0 */
     int shift_x, shift_y; /* log2 of the subsampling */

@@ -31,7 +31,7 @@ static void choose_tile(const CvisPass *pass, CvisPlan *plan)
                 continue;
             const double cost = cost_of_size * bytes * (1 + 16.0 / pitch) *
                                 cvis_div_up(cvis_pass_row_bytes(pass), output_bytes) *
-                                cvis_div_up(pass->image.height, output_rows);
+                                cvis_div_up(pass->rows, output_rows);
             if (cost < least) {
                 least = cost;
                 plan->bytes = bytes;

@@ -320,7 +320,24 @@ static void test_scratch_is_one_frame(CvisMemory memory, GRand *random)
     params.width = params.height = CVIS_MAX_RECTANGLE_SIDE;
     for (; params.operation <= CVIS_MORPHOLOGY_BLACK_HAT; params.operation++)
         assert_ok(morphology(&params, &input, &output, scratch));
+    params = (CvisMorphologyParams){.operation = CVIS_MORPHOLOGY_GRADIENT,
+                                    .shape = CVIS_SHAPE_ELLIPSE,
+                                    .width = 5,
+                                    .height = 5,
+                                    .iterations = 4};
+    assert_ok(morphology(&params, &input, &output, scratch));
     g_assert_cmpuint(cvis_scratch_bytes(scratch), ==, 64 * 48 * 4);
+}
+
+static void test_gradient_in_bands(CvisMemory memory, GRand *random)
+{
+    for (int round = 0; round < 100; round++) {
+        CvisMorphologyParams params = random_params(random, 6, 6);
+        params.operation = CVIS_MORPHOLOGY_GRADIENT;
+        params.iterations = random_between(random, 3, 5);
+        g_auto(CvisImage) input = random_input(round, 9, random_between(random, 10, 120), random);
+        assert_as_defined(&params, &input, memory, random);
+    }
 }
 
 static void test_random_size(void)
@@ -428,6 +445,7 @@ int main(int argc, char **argv)
     add_test_in_each_memory("/morphology/rolling", test_rolling);
     add_test_in_each_memory("/morphology/batches", test_batches);
     add_test_in_each_memory("/morphology/scratch-is-one-frame", test_scratch_is_one_frame);
+    add_test_in_each_memory("/morphology/gradient-in-bands", test_gradient_in_bands);
     g_test_add_func("/morphology/gpu-equals-cpu", test_gpu_equals_cpu);
     g_test_add_func("/morphology/random-size", test_random_size);
     g_test_add_func("/morphology/bad-masks", test_bad_masks);
