@@ -1,4 +1,6 @@
 /* The kernels against the CPU path, bit for bit. */
+#include <cuda_runtime_api.h>
+
 #include "core/format.h"
 #include "core/image.h"
 #include "stereo/params.h"
@@ -131,10 +133,49 @@ static void test_large(void)
     }
 }
 
+/* Matchers on several streams share the multiprocessors, which shuffles the order of their blocks.
+ */
+static void test_crowd(void)
+{
+    enum {
+        MATCHERS = 8,
+        ROUNDS = 6
+    };
+    if (skip_without_gpu())
+        return;
+    const CvisStereoParams params = cvis_stereo_params(CVIS_STEREO_BALANCED);
+    g_auto(Scene) scene = scene_room(640, 352, 200); /* partly out of range, for many speckles */
+    g_auto(CvisImage) expected = match_pair(&params, &scene.left, &scene.right, CVIS_MEMORY_HOST);
+    g_auto(CvisImage) left = image_copy_to(&scene.left, CVIS_MEMORY_CUDA);
+    g_auto(CvisImage) right = image_copy_to(&scene.right, CVIS_MEMORY_CUDA);
+    CvisStereo *matchers[MATCHERS];
+    cudaStream_t streams[MATCHERS];
+    CvisImage results[MATCHERS * ROUNDS];
+    for (int index = 0; index < MATCHERS; index++) {
+        assert_ok(
+            cvis_stereo_new(&params, left.width, left.height, CVIS_MEMORY_CUDA, &matchers[index]));
+        g_assert_cmpint(cudaStreamCreate(&streams[index]), ==, cudaSuccess);
+    }
+    for (int index = 0; index < MATCHERS * ROUNDS; index++)
+        results[index] = image_new(CVIS_FORMAT_GRAY16, left.width, left.height, CVIS_MEMORY_CUDA);
+    for (int index = 0; index < MATCHERS * ROUNDS; index++)
+        assert_ok(cvis_stereo_match(matchers[index % MATCHERS], &left, &right, &results[index],
+                                    streams[index % MATCHERS]));
+    for (int index = 0; index < MATCHERS; index++) {
+        cvis_stereo_free(matchers[index]);
+        g_assert_cmpint(cudaStreamDestroy(streams[index]), ==, cudaSuccess);
+    }
+    for (int index = 0; index < MATCHERS * ROUNDS; index++) {
+        assert_images_equal(&results[index], &expected);
+        cvis_image_free(&results[index]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stereo/gpu/random", test_random);
     g_test_add_func("/stereo/gpu/large", test_large);
+    g_test_add_func("/stereo/gpu/crowd", test_crowd);
     return g_test_run();
 }
