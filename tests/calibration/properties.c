@@ -1,7 +1,7 @@
 /* The calibration properties, on an element that has nothing else. */
 #include "calibration-properties.h"
-#include "common/report.h"
 #include "calibration/samples.h"
+#include "common/report.h"
 
 G_DECLARE_FINAL_TYPE(GstCvisHolder, gst_cvis_holder, GST, CVIS_HOLDER, GstElement)
 struct _GstCvisHolder {
