@@ -45,21 +45,53 @@ GstCaps *gst_cvis_caps_with_memories(const GstCaps *plain, GstCvisDevice *device
     return direction == GST_PAD_SINK ? gst_caps_merge(system, in_cuda_memory(system)) : system;
 }
 
+static bool takes_any_memory(const GstCaps *caps)
+{
+    bool any = gst_caps_is_any(caps);
+    for (guint index = 0; index < gst_caps_get_size(caps); index++)
+        any |= gst_caps_features_is_any(gst_caps_get_features(caps, index));
+    return any;
+}
+
+/* Whether a tee downstream has a branch that takes anything. Its caps then show only what the other
+ * branches want, but a file or an application there would get CUDA memory's padded rows. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the pipeline is long. */
+static bool feeds_branch_for_anything(GstPad *source)
+{
+    g_autoptr(GstPad) peer = gst_pad_get_peer(source);
+    g_autoptr(GstCaps) template = peer ? gst_pad_get_pad_template_caps(peer) : NULL;
+    if (!template || !gst_caps_is_any(template))
+        return false;
+    GstIterator *links = gst_pad_iterate_internal_links(peer);
+    GValue link = G_VALUE_INIT;
+    int branches = 0;
+    bool takes_anything = false;
+    bool further_on = false;
+    for (; links && gst_iterator_next(links, &link) == GST_ITERATOR_OK; branches++) {
+        g_autoptr(GstCaps) wanted = gst_pad_peer_query_caps(g_value_get_object(&link), NULL);
+        takes_anything |= takes_any_memory(wanted);
+        further_on |= feeds_branch_for_anything(g_value_get_object(&link));
+        g_value_unset(&link);
+    }
+    g_clear_pointer(&links, gst_iterator_free);
+    return further_on || (takes_anything && branches > 1);
+}
+
 static bool peer_prefers_cuda(const GstCaps *plain, GstPad *source)
 {
     /* With a filter, a peer that takes anything would seem to name what the filter names. */
     g_autoptr(GstCaps) wanted = gst_pad_peer_query_caps(source, NULL);
+    bool names_cuda = false;
     for (guint index = 0; index < gst_caps_get_size(wanted); index++) {
         const GstCapsFeatures *features = gst_caps_get_features(wanted, index);
         if (!gst_structure_can_intersect(gst_caps_get_structure(wanted, index),
                                          gst_caps_get_structure(plain, 0)))
             continue;
         if (gst_caps_features_is_equal(features, GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
-            return false;
-        if (gst_caps_features_contains(features, GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY))
-            return true;
+            return names_cuda && !feeds_branch_for_anything(source);
+        names_cuda |= gst_caps_features_contains(features, GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY);
     }
-    return false;
+    return names_cuda;
 }
 
 CvisStatus gst_cvis_caps_check_memory(GstCvisDevice *device, GstPad *source)
