@@ -1,7 +1,7 @@
 /* The pass for any sizes and alignment. A thread has two pixels, one above the other, and reads and
  * writes single samples through the cache. Outputs are often small, so it has few pixels in order
- * that there be many threads, and under a wide filter several lanes share them. Bound by latency
- * for a network's input, and by instructions beyond. */
+ * that there be many threads, and under a wide filter several lanes and warps share them. Bound by
+ * latency for a network's input, and by instructions beyond. */
 #include "core/overlap.cuh"
 #include "normalize/convert.h"
 #include "normalize/moments.cuh"
@@ -12,24 +12,50 @@ namespace
 constexpr int ROWS = 2;
 constexpr int THREADS = 128;
 constexpr int MOST_SHARING_LANES = 16; /* a warp must hold both pixels of a chroma sample */
+constexpr int MOST_SHARING_WARPS = 32;
 
 constexpr unsigned ALL_LANES = ~0U;
 
-/* Blocks are threadIdx.x lanes that share a column, by threadIdx.y columns. */
+/* Blocks are threadIdx.x lanes that share a column, by threadIdx.y columns. Where that is one warp,
+ * threadIdx.z such warps may share out the filter's rows. */
 __device__ __forceinline__ int thread_column(const ConvertJob &job)
 {
     return job.first_column + int(blockIdx.x * blockDim.y + threadIdx.y);
 }
 
+__device__ __forceinline__ Span rows_of_warp(Span span)
+{
+    const int share = cvis_div_up(span.count, int(blockDim.z));
+    const int skipped = int(threadIdx.z) * share;
+    return {span.first + skipped, min(share, span.count - skipped),
+            span.distance + float(skipped) * span.distance_step, span.distance_step};
+}
+
+/* Only the first warp gets the sum. */
+__device__ __forceinline__ Weighted add_warps(Weighted own)
+{
+    __shared__ Weighted parts[MOST_SHARING_WARPS][32];
+    const unsigned lane = threadIdx.y * blockDim.x + threadIdx.x;
+    __syncthreads();
+    parts[threadIdx.z][lane] = own;
+    __syncthreads();
+    for (unsigned warp = 1; warp < blockDim.z && threadIdx.z == 0; warp++)
+        own = {own.sum + parts[warp][lane].sum, own.weight + parts[warp][lane].weight};
+    return own;
+}
+
 template <CvisSampleType TYPE>
 __device__ __forceinline__ float blend_together(const ConvertJob &job, int channel, int x, int y)
 {
-    Weighted all = blend_wide(
-        TYPE, &job.input, channel,
-        span_at(&job.across[grid_of(channel)],
-                cvis_clamp(x, job.columns.begin, job.columns.end - 1)),
-        span_at(&job.down[grid_of(channel)], cvis_clamp(y, job.rows.begin, job.rows.end - 1)),
-        int(threadIdx.x), int(blockDim.x));
+    const Span down =
+        span_at(&job.down[grid_of(channel)], cvis_clamp(y, job.rows.begin, job.rows.end - 1));
+    Weighted all =
+        blend_wide(TYPE, &job.input, channel,
+                   span_at(&job.across[grid_of(channel)],
+                           cvis_clamp(x, job.columns.begin, job.columns.end - 1)),
+                   blockDim.z > 1 ? rows_of_warp(down) : down, int(threadIdx.x), int(blockDim.x));
+    if (blockDim.z > 1)
+        all = add_warps(all);
     for (int distance = 1; distance < int(blockDim.x); distance *= 2) {
         all.sum += __shfl_xor_sync(ALL_LANES, all.sum, distance);
         all.weight += __shfl_xor_sync(ALL_LANES, all.weight, distance);
@@ -146,8 +172,8 @@ __device__ __forceinline__ void subsample_chroma(const Surface &output, Strip *s
 
 /* The wide filter has kernels of its own, since it needs more registers. */
 template <CvisSampleType INPUT_TYPE, bool WIDE>
-__global__ __launch_bounds__(THREADS,
-                             WIDE ? 8 : 10) void convert(const __grid_constant__ ConvertJob job)
+__global__ __launch_bounds__(WIDE ? 32 * MOST_SHARING_WARPS : THREADS,
+                             WIDE ? 1 : 10) void convert(const __grid_constant__ ConvertJob job)
 {
     __shared__ uint32_t stops[COLORMAP_STOPS];
     if (job.steps.paints)
@@ -170,7 +196,7 @@ __global__ __launch_bounds__(THREADS,
         subsample_chroma(output, &strip);
         width += width % 2;
     }
-    if (threadIdx.x == 0 && thread_column(job) < width)
+    if (threadIdx.x == 0 && (!WIDE || threadIdx.z == 0) && thread_column(job) < width)
         WITH_CONSTANT_TYPE(output.type, write_strip(TYPE, output, thread_column(job), y, &strip))
 }
 
@@ -203,24 +229,71 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     while (job.antialiases && lanes < MOST_SHARING_LANES &&
            float(lanes * WIDE_GROUP) < job.across[0].radius && strips * lanes < ENOUGH_THREADS)
         lanes *= 2;
-    const LaunchShape shape = {grid_covering(job.output.width - job.first_column, job.output.height,
-                                             dim3(THREADS / lanes, ROWS)),
-                               dim3(lanes, THREADS / lanes)};
+    int warps = 1;
+    while (job.antialiases && !moments && warps < MOST_SHARING_WARPS &&
+           float(2 * warps) < job.down[0].radius && strips * lanes * warps < ENOUGH_THREADS / 2)
+        warps *= 2;
+    const int columns = (warps > 1 ? 32 : THREADS) / lanes;
+    const LaunchShape shape = {
+        grid_covering(job.output.width - job.first_column, job.output.height, dim3(columns, ROWS)),
+        dim3(lanes, columns, warps)};
     if (moments)
         return launch_overlapped<add_moments<TYPE>>(for_measuring(shape), stream, job, moments);
     return job.antialiases ? launch_overlapped<convert<TYPE, true>>(shape, stream, job)
                            : launch_overlapped<convert<TYPE, false>>(shape, stream, job);
 }
 
+CvisStatus convert_rows(const ConvertJob &job, Moments *moments, CvisStream stream)
+{
+    ConvertJob rest = job;
+    rest.first_column = aligned_columns(&job, moments);
+    if (rest.first_column > 0)
+        CVIS_TRY(convert_aligned_cuda(&job, moments, stream));
+    if (rest.first_column < job.output.width)
+        WITH_CONSTANT_TYPE(job.input.type, return run<TYPE>(rest, moments, stream))
+    return CVIS_OK;
+}
+
+bool is_dense(const Surface &surface)
+{
+    for (int index = 0; index < surface.planes; index++)
+        if (surface.plane[index].pitch != size_t(surface.width) * surface.channel[0].step)
+            return false;
+    return surface.model != CVIS_MODEL_YUV;
+}
+
+/* The pixels of dense frames from the `first` on, cut into other rows. */
+ConvertJob recut(ConvertJob job, int first, int width, int height)
+{
+    for (Surface *surface : {&job.input, &job.output}) {
+        const int step = surface->channel[0].step;
+        surface->width = width;
+        surface->height = height;
+        for (SurfacePlane *plane = surface->plane; plane < surface->plane + surface->planes;
+             plane++)
+            *plane = {plane->data + size_t(first) * step, size_t(width) * step, width * step,
+                      height};
+    }
+    job.columns = {0, width};
+    job.rows = {0, height};
+    return job;
+}
+
 } // namespace
 
 CvisStatus convert_cuda(const ConvertJob *job, Moments *moments, CvisStream stream)
 {
-    ConvertJob rest = *job;
-    rest.first_column = aligned_columns(job, moments);
-    if (rest.first_column > 0)
-        CVIS_TRY(convert_aligned_cuda(job, moments, stream));
-    if (rest.first_column < job->output.width)
-        WITH_CONSTANT_TYPE(job->input.type, return run<TYPE>(rest, moments, stream))
-    return CVIS_OK;
+    /* A large dense frame of odd width is also one with aligned rows, and a short row more. */
+    constexpr int WIDTH = 2048;
+    const int pixels = job->output.width * job->output.height;
+    if (job->output.width % 4 != 0 && pixels >= 1 << 20 && !job->resizes && is_dense(job->input) &&
+        is_dense(job->output)) {
+        const ConvertJob most = recut(*job, 0, WIDTH, pixels / WIDTH);
+        const ConvertJob last = recut(*job, pixels - pixels % WIDTH, pixels % WIDTH, 1);
+        if (aligned_columns(&most, moments) > 0) {
+            CVIS_TRY(convert_aligned_cuda(&most, moments, stream));
+            return convert_rows(last, moments, stream);
+        }
+    }
+    return convert_rows(*job, moments, stream);
 }

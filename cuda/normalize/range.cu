@@ -1,12 +1,11 @@
 /* One launch does all passes, each in a layer of the grid. A layer's blocks stride over the frame,
  * 16 bytes to a thread, count in shared memory, and add their counts to the frame's. Each block of
- * the next layer works out from those what to look for, and the very last block stays to draw the
- * conclusion. Minimum and maximum take one pass for any type. For 16 bits the first pass also
+ * the next layer works out from those what to look for, and the very last block is there to draw
+ * the conclusion. Minimum and maximum take one pass for any type. For 16 bits the first pass also
  * counts what the second would have in the frame before, which in video is seldom a wrong guess.
  * Up to 4K the time is mostly the latency from a pass to the next. */
 #include "core/overlap.cuh"
 #include "normalize/range.h"
-#include <cstdlib>
 
 namespace
 {
@@ -17,32 +16,80 @@ constexpr int GUESSED = 2;       /* which of the frame's bins hold the guess */
 constexpr int DEPTH = 4;         /* loads in flight for each thread */
 constexpr unsigned ALL_LANES = ~0U;
 
-/* Sixteen bytes of a row. Bit i of `counted` is set if the i-th sample in them counts. */
+/* The grid's last column of blocks counts nothing. Of those, one warp draws the conclusion. */
+__device__ unsigned counting_columns()
+{
+    return gridDim.x - 1;
+}
+
+__device__ bool concludes()
+{
+    return blockIdx.y == gridDim.y - 1 && blockIdx.z == gridDim.z - 1 && threadIdx.x < 32;
+}
+
+/* Sixteen aligned bytes that meet a row. Bit i of `counted` is set if the i-th sample counts. */
 struct Chunk {
     uint32_t words[4];
     unsigned counted;
 };
 
+/* Enough for any row, wherever in a chunk it starts. */
+__host__ __device__ int chunks_in_row(const SurfacePlane &plane, int row_bytes)
+{
+    return cvis_div_up(row_bytes, 16) + ((uintptr_t(plane.data) | plane.pitch) % 16 != 0);
+}
+
+__device__ Chunk whole_chunk(const char *first, unsigned counted)
+{
+    const uint4 words = *reinterpret_cast<const uint4 *>(first);
+    return {{words.x, words.y, words.z, words.w}, counted};
+}
+
 template <int BYTES>
 __device__ Chunk load_chunk(const RangeJob &job, const SurfacePlane &plane, unsigned index,
                             unsigned row_chunks)
 {
+    if (index >= row_chunks * plane.rows)
+        return {};
+    const bool is_dense =
+        plane.pitch == size_t{row_chunks} * 16 && int(plane.pitch) == job.row_samples * BYTES;
+    if (is_dense)
+        return whole_chunk(plane.data + size_t{index} * 16,
+                           job.counted * 0x1111 & ((1U << 16 / BYTES) - 1));
     const unsigned row = index / row_chunks;
-    const int offset = int(index - row * row_chunks) * 16;
-    const char *first = plane.data + row * plane.pitch + offset;
-    const int bytes = int(row) < plane.rows ? min(job.row_samples * BYTES - offset, 16) : 0;
-    Chunk chunk = {{}, job.counted * 0x1111 & ((1U << bytes / BYTES) - 1)};
-    if (bytes == 16 && uintptr_t(first) % 16 == 0) {
-        const uint4 words = *reinterpret_cast<const uint4 *>(first);
-        return {{words.x, words.y, words.z, words.w}, chunk.counted};
-    }
-    if (bytes > 0) {
+    const char *start = plane.data + row * plane.pitch;
+    const int offset = int(index - row * row_chunks) * 16 - int(uintptr_t(start) % 16);
+    const int begin = max(-offset, 0);
+    const int end = cvis_clamp(job.row_samples * BYTES - offset, 0, 16);
+    const unsigned skipped = unsigned(begin) / BYTES;
+    Chunk chunk = {{},
+                   job.counted * 0x11111 >> unsigned(offset) / BYTES % 4 >> skipped << skipped &
+                       ((1U << unsigned(end) / BYTES) - 1)};
+    if (end == 0)
+        return chunk;
+    /* Only at the two ends of the plane may the rest of a chunk not be there. */
+    if ((begin == 0 || row * plane.pitch >= 16) &&
+        (end == 16 || (plane.rows - 1 - row) * plane.pitch >= 16))
+        return whole_chunk(start + offset, chunk.counted);
 #pragma unroll
-        for (int byte = 0; byte < 16; byte++)
-            if (byte < bytes)
-                chunk.words[byte / 4] |= uint32_t(uint8_t(first[byte])) << byte % 4 * 8;
-    }
+    for (int byte = 0; byte < 16; byte++)
+        if (byte >= begin && byte < end)
+            chunk.words[byte / 4] |= uint32_t(uint8_t(start[offset + byte])) << byte % 4 * 8;
     return chunk;
+}
+
+/* Of what the first pass will load at once, while the kernel before may still be running. */
+template <int BYTES>
+__device__ void prefetch_chunks(const RangeJob &job)
+{
+    static_assert(DEPTH == 4);
+    const SurfacePlane &plane = job.input.plane[blockIdx.y];
+    const unsigned row_chunks = chunks_in_row(plane, job.row_samples * BYTES);
+    const unsigned index =
+        (threadIdx.x % 4 * counting_columns() + blockIdx.x) * THREADS + threadIdx.x / 4 * 4;
+    const int offset = int(index % row_chunks) * 16;
+    if (blockIdx.z == 0 && int(index / row_chunks) < plane.rows && offset < plane.row_bytes)
+        prefetch_before_waiting(plane.data + index / row_chunks * plane.pitch + offset);
 }
 
 template <CvisSampleType TYPE, typename Visit>
@@ -50,8 +97,8 @@ __device__ void visit_keys(const RangeJob &job, Visit visit)
 {
     constexpr int BYTES = SAMPLE_BYTES(TYPE);
     const SurfacePlane &plane = job.input.plane[blockIdx.y];
-    const unsigned row_chunks = cvis_div_up(job.row_samples * BYTES, 16);
-    const unsigned stride = gridDim.x * THREADS;
+    const unsigned row_chunks = chunks_in_row(plane, job.row_samples * BYTES);
+    const unsigned stride = counting_columns() * THREADS;
     const auto visit_chunk = [&](const Chunk &chunk, unsigned counted, bool zero_is_invalid) {
 #pragma unroll
         for (int byte = 0; byte < 16; byte += BYTES) {
@@ -95,7 +142,7 @@ __device__ void finish_pass(Measurements *measurements, int pass)
 __device__ void await_pass(const Measurements *measurements, int pass)
 {
     const uint32_t *done = &measurements->blocks_done[pass];
-    for (uint32_t blocks = 0; blocks < gridDim.x * gridDim.y;) {
+    for (uint32_t blocks = 0; blocks < counting_columns() * gridDim.y;) {
 #if __CUDA_ARCH__ >= 900
         asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(blocks) : "l"(done) : "memory");
 #else
@@ -104,13 +151,6 @@ __device__ void await_pass(const Measurements *measurements, int pass)
         __threadfence();
 #endif
     }
-}
-
-/* One warp outlasts its block. */
-__device__ bool concludes()
-{
-    return blockIdx.x == gridDim.x - 1 && blockIdx.y == gridDim.y - 1 &&
-           blockIdx.z == gridDim.z - 1 && threadIdx.x < 32;
 }
 
 __device__ void conclude(CvisSampleType type, const RangeJob &job, Range last, uint32_t low,
@@ -136,18 +176,34 @@ __device__ uint32_t warp_maximum(uint32_t value)
 #endif
 }
 
+__device__ void conclude_extremes(CvisSampleType type, const RangeJob &job)
+{
+    Measurements *measurements = job.measurements;
+    const Range last = measurements->smoothed;
+    await_pass(measurements, 0);
+    const uint32_t found =
+        threadIdx.x < 2 ? atomicExch(&measurements->extremes[threadIdx.x], 0U) : 0;
+    conclude(type, job, last, ~__shfl_sync(ALL_LANES, found, 0), __shfl_sync(ALL_LANES, found, 1));
+    measurements->blocks_done[0] = 0;
+}
+
 template <CvisSampleType TYPE>
 __global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constant__ RangeJob job)
 {
     __shared__ uint32_t extremes[2];
     if (threadIdx.x < 2)
         extremes[threadIdx.x] = 0;
+    prefetch_chunks<SAMPLE_BYTES(TYPE)>(job);
     __syncthreads();
     wait_for_previous_kernel();
     let_next_kernel_start();
 
     Measurements *measurements = job.measurements;
-    const Range last = measurements->smoothed;
+    if (blockIdx.x == counting_columns()) {
+        if (concludes())
+            conclude_extremes(TYPE, job);
+        return;
+    }
     const unsigned end = threadIdx.x % 2;
     uint32_t low = ~0U;
     uint32_t high = 0;
@@ -162,12 +218,6 @@ __global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constan
     if (threadIdx.x < 2)
         atomicMax(&measurements->extremes[end], extremes[end]);
     finish_pass(measurements, 0);
-    if (!concludes())
-        return;
-    await_pass(measurements, 0);
-    const uint32_t found = threadIdx.x < 2 ? atomicExch(&measurements->extremes[end], 0U) : 0;
-    conclude(TYPE, job, last, ~__shfl_sync(ALL_LANES, found, 0), __shfl_sync(ALL_LANES, found, 1));
-    measurements->blocks_done[0] = 0;
 }
 
 /* For one warp: takes both searches a byte further by the counts of a pass. */
@@ -216,13 +266,13 @@ __device__ bool is_guessed(const Search searches[2], const uint32_t guesses[2])
     return GUESSES<TYPE> && searches[0].key == guesses[0] && searches[1].key == guesses[1];
 }
 
-/* For one warp: follows the passes from `first` to before `end`, as each is done. */
+/* For one warp: follows the passes before `end`, as each is done. */
 template <CvisSampleType TYPE>
-__device__ void follow_passes(const RangeJob &job, int first, int end, const uint32_t guesses[2],
+__device__ void follow_passes(const RangeJob &job, int end, const uint32_t guesses[2],
                               Search searches[2])
 {
 #pragma unroll 1
-    for (int pass = first; pass < end; pass++) {
+    for (int pass = 0; pass < end; pass++) {
         const bool guessed = pass == 1 && is_guessed<TYPE>(searches, guesses);
         if (!guessed)
             await_pass(job.measurements, pass);
@@ -249,6 +299,24 @@ __device__ void add_to_frame(const uint32_t *bins, uint32_t frame_bins[2][BINS])
 }
 
 template <CvisSampleType TYPE>
+__device__ void conclude_percentiles(const RangeJob &job, const uint32_t guesses[2],
+                                     Search searches[2])
+{
+    constexpr int PASSES = SAMPLE_BYTES(TYPE);
+    Measurements *measurements = job.measurements;
+    const Range last = measurements->smoothed;
+    follow_passes<TYPE>(job, PASSES, guesses, searches);
+    conclude(TYPE, job, last, searches[0].key, searches[1].key);
+    await_pass(measurements, PASSES - 1);
+    __syncwarp();
+    for (unsigned index = threadIdx.x; index < sizeof measurements->bins / sizeof(uint4);
+         index += 32)
+        reinterpret_cast<uint4 *>(measurements->bins)[index] = {};
+    measurements->blocks_done[threadIdx.x % MOST_PASSES] = 0;
+    measurements->guesses[threadIdx.x % 2] = searches[threadIdx.x % 2].key / BINS;
+}
+
+template <CvisSampleType TYPE>
 __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_constant__ RangeJob job)
 {
     constexpr int PASSES = SAMPLE_BYTES(TYPE);
@@ -257,13 +325,18 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
     bins[0][threadIdx.x] = bins[1][threadIdx.x] = 0;
     if (threadIdx.x < 2)
         searches[threadIdx.x] = {};
+    prefetch_chunks<PASSES>(job);
     __syncthreads();
     wait_for_previous_kernel();
     let_next_kernel_start();
 
     Measurements *measurements = job.measurements;
-    const Range last = measurements->smoothed;
     const uint32_t guesses[] = {measurements->guesses[0], measurements->guesses[1]};
+    if (blockIdx.x == counting_columns()) {
+        if (concludes())
+            conclude_percentiles<TYPE>(job, guesses, searches);
+        return;
+    }
     const int pass = int(blockIdx.z % PASSES);
     if (pass == 0) {
         visit_keys<TYPE>(job, [&](uint32_t key) {
@@ -273,7 +346,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
         });
     } else if constexpr (PASSES > 1) {
         if (threadIdx.x < 32)
-            follow_passes<TYPE>(job, 0, pass, guesses, searches);
+            follow_passes<TYPE>(job, pass, guesses, searches);
         __syncthreads();
         const uint32_t low = searches[0].key;
         const uint32_t high = searches[1].key;
@@ -286,18 +359,6 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
     add_to_frame(bins[0], measurements->bins[pass]);
     add_to_frame(bins[1], measurements->bins[GUESSED]);
     finish_pass(measurements, pass);
-    if (!concludes())
-        return;
-
-    follow_passes<TYPE>(job, pass, PASSES, guesses, searches);
-    conclude(TYPE, job, last, searches[0].key, searches[1].key);
-    await_pass(measurements, PASSES - 1);
-    __syncwarp();
-    for (unsigned index = threadIdx.x; index < sizeof measurements->bins / sizeof(uint4);
-         index += 32)
-        reinterpret_cast<uint4 *>(measurements->bins)[index] = {};
-    measurements->blocks_done[threadIdx.x % MOST_PASSES] = 0;
-    measurements->guesses[threadIdx.x % 2] = searches[threadIdx.x % 2].key / BINS;
 }
 
 __global__ void settle_lines(const __grid_constant__ RangeJob job)
@@ -311,11 +372,12 @@ template <CvisSampleType TYPE>
 CvisStatus find_range(const RangeJob &job, CvisStream stream)
 {
     constexpr int BYTES = SAMPLE_BYTES(TYPE);
-    const int chunks = cvis_div_up(job.row_samples * BYTES, 16) * job.input.height;
+    const int chunks =
+        chunks_in_row(job.input.plane[0], job.row_samples * BYTES) * job.input.height;
     /* The fewer blocks end a pass, the sooner; but a thread should not go round many times. */
     const int most =
         chunks * job.planes <= MOST_BLOCKS / 2 * THREADS * DEPTH ? MOST_BLOCKS / 2 : MOST_BLOCKS;
-    const dim3 layer(cvis_min(cvis_div_up(chunks, THREADS), most / job.planes), job.planes);
+    const dim3 layer(cvis_min(cvis_div_up(chunks, THREADS), most / job.planes) + 1, job.planes);
     if (job.fractions[0] == 0 && job.fractions[1] == 1)
         return launch_overlapped<find_extremes<TYPE>>({layer, THREADS}, stream, job);
     return launch_overlapped<find_percentiles<TYPE>>({dim3(layer.x, layer.y, BYTES), THREADS},

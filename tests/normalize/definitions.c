@@ -129,7 +129,7 @@ static void test_resizing(CvisMemory memory)
 }
 
 /* Large enough for several rounds of each measuring thread, and for the last columns of aligned
- * rows to get a launch of their own. */
+ * rows, or the last pixels of a dense frame, to get a launch of their own. */
 static void test_large_frames(void)
 {
     if (skip_without_gpu())
@@ -137,7 +137,8 @@ static void test_large_frames(void)
     const CvisMemory memory = CVIS_MEMORY_CUDA;
     const CvisFormat pairs[][2] = {{CVIS_FORMAT_NV12, CVIS_FORMAT_RGB},
                                    {CVIS_FORMAT_GRAY16, CVIS_FORMAT_GRAY8},
-                                   {CVIS_FORMAT_YUY2, CVIS_FORMAT_I420}};
+                                   {CVIS_FORMAT_YUY2, CVIS_FORMAT_I420},
+                                   {CVIS_FORMAT_RGB, CVIS_FORMAT_BGRA}};
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     for (size_t pair = 0; pair < G_N_ELEMENTS(pairs); pair++) {
         g_auto(Frame) input = noisy_frame(random, (int)pairs[pair][0], 2002, 2503);
@@ -147,12 +148,13 @@ static void test_large_frames(void)
         CvisNormalizeParams params = cvis_normalize_defaults();
         params.auto_range = true;
         params.low_percentile = 11;
-        params.mean.source = pair == 0 ? CVIS_VALUES_FRAME : CVIS_VALUES_GIVEN;
+        params.mean.source = pair % 3 == 0 ? CVIS_VALUES_FRAME : CVIS_VALUES_GIVEN;
 
         g_autoptr(CvisNormalizer) host = normalizer_new(CVIS_MEMORY_HOST);
         g_autoptr(CvisNormalizer) device = normalizer_new(memory);
         const CvisLevels wanted = normalize_in(CVIS_MEMORY_HOST, host, &params, &input, &on_cpu, 0);
-        const CvisLevels got = normalize_in(memory, device, &params, &input, &on_gpu, 2);
+        const CvisLevels got =
+            normalize_in(memory, device, &params, &input, &on_gpu, pair % 2 ? 0 : 2);
         g_assert_cmpfloat_with_epsilon(got.mean[0], wanted.mean[0], 1e-4);
         g_assert_cmpfloat(got.input_min, ==, wanted.input_min);
         g_assert_cmpfloat(got.input_max, ==, wanted.input_max);
