@@ -24,7 +24,8 @@ static void test_crowd(const Subject *subject, Place place)
         alone[index] = trial_finish(trial);
         trial_assert_no_error(trial);
     }
-    /* The side branch would edit its frames in place, if they were its own. */
+    /* The side branch would edit its frames in place, if they were its own. That it prefers
+     * CUDA memory must not change what the other branch gets. */
     const char *branches =
         "tee name=branches ! queue ! cudanormalize output-max=0.5 ! fakesink async=false "
         "branches. ! queue max-size-buffers=3 ! identity sleep-time=1000";

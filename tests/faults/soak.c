@@ -6,9 +6,9 @@
 
 #define TINY "format=GRAY8,width=24,height=8"
 
-/* For the caches of the allocator, the driver and the threads. One lost block a frame is over 3 MB
- * in the long form. */
-#define HEAP_SLACK (256 * 1024)
+/* Each thread's cache of freed blocks counts as used, unless glibc.malloc.tcache_count is 0. One
+ * lost block a frame is over 3 MB in the long form. */
+#define HEAP_SLACK (g_getenv("GLIBC_TUNABLES") ? 64 * 1024 : 1024 * 1024)
 
 static gint64 heap_bytes(void)
 {

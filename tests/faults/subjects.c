@@ -63,11 +63,17 @@ void add_fault_test(const char *path, void (*test)(const Subject *subject, Place
         }
 }
 
+static bool is_ours(const GstMessage *message)
+{
+    return g_str_has_prefix(G_OBJECT_TYPE_NAME(message->src), "GstCvis");
+}
+
 static GstBusSyncReply note_message(GstBus *bus, GstMessage *message, gpointer data)
 {
     Trial *trial = data;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&trial->lock);
-    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+    /* A pipeline stops from its sinks up, which fails a source that is just then negotiating. */
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR && (!trial->stopping || is_ours(message)))
         g_ptr_array_add(trial->errors, gst_message_ref(message));
     trial->ended |= GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS;
     if (trial->ended || trial->errors->len > 0)
@@ -131,9 +137,17 @@ void trial_free(Trial *trial)
     g_free(trial);
 }
 
-void trial_set_state(const Trial *trial, GstState state)
+static void set_stopping(Trial *trial, bool stopping)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&trial->lock);
+    trial->stopping = stopping;
+}
+
+void trial_set_state(Trial *trial, GstState state)
+{
+    set_stopping(trial, state <= GST_STATE_READY);
     gst_element_set_state(trial->rig->pipeline, state);
+    set_stopping(trial, false);
 }
 
 void trial_play(Trial *trial, guint64 frames)
@@ -179,8 +193,7 @@ int trial_assert_clear_errors(const Trial *trial)
     for (guint index = 0; index < trial->errors->len; index++) {
         GstMessage *error = trial->errors->pdata[index];
         /* Sources and queues add that they have stopped. */
-        const bool ours = g_str_has_prefix(G_OBJECT_TYPE_NAME(error->src), "GstCvis");
-        if (ours ? !g_hash_table_add(elements, error->src) : index == 0)
+        if (is_ours(error) ? !g_hash_table_add(elements, error->src) : index == 0)
             abort_with(error);
     }
     return (int)g_hash_table_size(elements);

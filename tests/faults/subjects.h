@@ -27,7 +27,7 @@ typedef struct {
     GCond changed;
     guint64 frames, awaited;
     GChecksum *checksum; /* of all that reached the sink */
-    bool ended, unreadable;
+    bool ended, unreadable, stopping;
     GPtrArray *errors; /* messages */
 } Trial;
 
@@ -42,7 +42,7 @@ Trial *trial_new_moving(const Subject *subject, Place place, const char *options
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
-void trial_set_state(const Trial *trial, GstState state);
+void trial_set_state(Trial *trial, GstState state);
 
 /* Plays until so many more frames have come, or the end, or an error. Aborts after a minute without
  * a frame. */

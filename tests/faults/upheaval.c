@@ -94,11 +94,12 @@ static void test_upheaval(const Subject *subject, Place place)
     for (int step = 0; step < (g_test_thorough() ? 1000 : 60); step++) {
         trial_play(trial, g_rand_int_range(random, 1, 4));
         trial_assert_no_error(trial);
-        g_assert_false(trial->ended);
         PICK(random, actions)(trial, random);
     }
     g_atomic_int_set(&meddler.stopping, TRUE);
     g_thread_join(thread);
+    trial_set_state(trial, GST_STATE_NULL);
+    g_assert_false(trial->ended);
 }
 
 void add_upheaval_tests(void)
