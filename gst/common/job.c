@@ -1,15 +1,9 @@
 #include "common/job.h"
 
+#include "common/hostcopy.h"
 #include "common/pinned.h"
 #include "common/pool.h"
 #include "core/image.h"
-
-enum {
-    /* One core copies at a fifth of the speed of the bus. */
-    COPY_THREADS = 4,
-    THREADED_COPY_BYTES = 1 << 20,
-    BAND_BYTES = 4 << 20,
-};
 
 void gst_cvis_port_clear(GstCvisPort *port)
 {
@@ -105,13 +99,6 @@ static CvisStatus map(GstCvisJob *job, const GstCvisFormat *format, GstBuffer *b
     return CVIS_OK;
 }
 
-static void copy_rows_on_host(CvisPlane from, CvisPlane to, size_t row_bytes, int rows)
-{
-#pragma omp parallel for num_threads(COPY_THREADS) if (row_bytes * rows >= THREADED_COPY_BYTES)
-    for (int y = 0; y < rows; y++)
-        memcpy(cvis_row(to, y), cvis_row(from, y), row_bytes);
-}
-
 static CvisStatus queue_rows(CvisPlane from, CvisPlane to, size_t row_bytes, int rows,
                              CvisStream stream)
 {
@@ -135,14 +122,27 @@ CvisStatus gst_cvis_job_copy(const GstCvisJob *job, const GstCvisFormat *format,
     if (job->device->context)
         return queue_copy(format, source, target, job->stream);
     for (int plane = 0; plane < format->planes; plane++)
-        copy_rows_on_host(source->planes[plane], target->planes[plane], format->row_bytes[plane],
-                          format->rows[plane]);
+        CVIS_TRY(gst_cvis_copy_on_host(source->planes[plane], target->planes[plane],
+                                       format->row_bytes[plane], format->rows[plane], NULL, NULL));
     return CVIS_OK;
 }
 
 static CvisPlane from_row(CvisPlane plane, int y)
 {
     return (CvisPlane){cvis_row(plane, y), plane.pitch};
+}
+
+typedef struct {
+    CvisPlane from, to;
+    size_t row_bytes;
+    CvisStream stream;
+} Upload;
+
+static CvisStatus upload_band(void *data, int top, int rows)
+{
+    const Upload *upload = data;
+    return queue_rows(from_row(upload->from, top), from_row(upload->to, top), upload->row_bytes,
+                      rows, upload->stream);
 }
 
 /* Through pinned memory, in bands, so that the bus carries one while the CPU copies the next. */
@@ -156,15 +156,10 @@ static CvisStatus upload_pageable(GstCvisJob *job, GstCvisPort *port, const Cvis
     gst_cvis_flights_keep(job->device->flights, buffer);
     CVIS_TRY(map(job, format, buffer, GST_MAP_WRITE, &pinned));
     for (int plane = 0; plane < format->planes; plane++) {
-        const size_t row_bytes = format->row_bytes[plane];
-        const int band = (int)MAX(1, BAND_BYTES / row_bytes);
-        for (int y = 0; y < format->rows[plane]; y += band) {
-            const int rows = MIN(band, format->rows[plane] - y);
-            const CvisPlane between = from_row(pinned.planes[plane], y);
-            copy_rows_on_host(from_row(source->planes[plane], y), between, row_bytes, rows);
-            CVIS_TRY(
-                queue_rows(between, from_row(target->planes[plane], y), row_bytes, rows, stream));
-        }
+        Upload upload = {pinned.planes[plane], target->planes[plane], format->row_bytes[plane],
+                         stream};
+        CVIS_TRY(gst_cvis_copy_on_host(source->planes[plane], upload.from, upload.row_bytes,
+                                       format->rows[plane], upload_band, &upload));
     }
     return CVIS_OK;
 }

@@ -7,6 +7,7 @@ common_sources = files(
   'filter.c',
   'flights.c',
   'format.c',
+  'hostcopy.c',
   'job.c',
   'metas.c',
   'pinned.c',
