@@ -34,7 +34,7 @@ __device__ __forceinline__ Span rows_of_warp(Span span)
 /* Only the first warp gets the sum. */
 __device__ __forceinline__ Weighted add_warps(Weighted own)
 {
-    __shared__ Weighted parts[MOST_SHARING_WARPS][32];
+    extern __shared__ Weighted parts[][32];
     const unsigned lane = threadIdx.y * blockDim.x + threadIdx.x;
     __syncthreads();
     parts[threadIdx.z][lane] = own;
@@ -236,7 +236,7 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     const int columns = (warps > 1 ? 32 : THREADS) / lanes;
     const LaunchShape shape = {
         grid_covering(job.output.width - job.first_column, job.output.height, dim3(columns, ROWS)),
-        dim3(lanes, columns, warps)};
+        dim3(lanes, columns, warps), warps > 1 ? sizeof(Weighted) * 32 * warps : 0};
     if (moments)
         return launch_overlapped<add_moments<TYPE>>(for_measuring(shape), stream, job, moments);
     return job.antialiases ? launch_overlapped<convert<TYPE, true>>(shape, stream, job)
