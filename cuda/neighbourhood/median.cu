@@ -5,6 +5,8 @@
 #include "neighbourhood/median.h"
 #include "neighbourhood/pass.cuh"
 
+/* Offsets in shared memory are 32-bit on purpose.
+ * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
 namespace
 {
 
@@ -43,10 +45,10 @@ __device__ __forceinline__ uint32_t median_of_words(const uint32_t *top, int pix
                 value.halves = fill_gaps(value.halves, parity);
         }
     }
-    const auto order = [&](int low, int high) {
-        const Lanes<Sample> held = values[low];
-        values[low] = held.template pick<false>(values[high]);
-        values[high] = held.template pick<true>(values[high]);
+    const auto order = [&](int lesser, int greater) {
+        const Lanes<Sample> held = values[lesser];
+        values[lesser] = held.template pick<false>(values[greater]);
+        values[greater] = held.template pick<true>(values[greater]);
     };
     CVIS_SELECT_MEDIAN(SIZE * SIZE, order)
     return values[SIZE * SIZE - 1].word() & valid;
@@ -68,10 +70,10 @@ __device__ __forceinline__ Sample median_of_samples(const Sample *top, const Cvi
         keys[tap] = cvis_median_key(top[tap / SIZE * PITCH + offset], sizeof(Sample), invalid,
                                     ignored, &gap_key);
     }
-    const auto order = [&](int low, int high) {
-        const uint32_t held = keys[low];
-        keys[low] = min(held, keys[high]);
-        keys[high] = max(held, keys[high]);
+    const auto order = [&](int lesser, int greater) {
+        const uint32_t held = keys[lesser];
+        keys[lesser] = min(held, keys[greater]);
+        keys[greater] = max(held, keys[greater]);
     };
     CVIS_SELECT_MEDIAN(SIZE * SIZE, order)
     return Sample(
@@ -87,7 +89,8 @@ __global__ void __launch_bounds__(THREADS)
     constexpr int WORDS = TILE_BYTES / 4;
     __shared__ uint4 loaded[(TILE_ROWS + SIZE) * PITCH_BYTES / CHUNK_BYTES];
     __shared__ uint4 finished[TILE_ROWS * TILE_BYTES / CHUNK_BYTES];
-    Sample *tile = reinterpret_cast<Sample *>(loaded) + HALO_BYTES / sizeof(Sample);
+    constexpr int HALO = HALO_BYTES / sizeof(Sample);
+    Sample *tile = reinterpret_cast<Sample *>(loaded) + HALO;
     const CvisTileImage &image = pass.image;
     const CvisTileArea output = block_area(pass, COLUMNS, TILE_ROWS);
     const int left = SIZE / 2 * image.channels;
@@ -127,6 +130,7 @@ CvisStatus launch_median(const CvisPass &pass, int size, CvisBlurInvalid invalid
 }
 
 } // namespace
+/* NOLINTEND(bugprone-implicit-widening-of-multiplication-result) */
 
 CvisStatus cvis_median_cuda(const CvisPass *pass, int size, CvisBlurInvalid invalid,
                             CvisStream stream)
