@@ -69,7 +69,7 @@ static const struct {
 
 static CvisDistortParams lens_params(int width, int height)
 {
-    CvisDistortParams params = cvis_distort_defaults(width, height);
+    CvisDistortParams params = cvis_distort_params(width, height);
     const CvisCamera camera = {width,
                                height,
                                0.61 * width,
@@ -107,7 +107,7 @@ static void make_maps(int width, int height, CvisMemory memory, CvisImage maps[2
 static CvisDistortParams warp_params(Warp warp, int width, int height, const CvisImage maps[2])
 {
     const bool lens = warp == UNDISTORT || warp == UNDISTORT_CUBIC || warp == UNDISTORT_NEAREST;
-    CvisDistortParams params = (lens ? lens_params : cvis_distort_defaults)(width, height);
+    CvisDistortParams params = (lens ? lens_params : cvis_distort_params)(width, height);
     switch (warp) {
     case UNDISTORT:
         break;
@@ -271,7 +271,7 @@ static void run_batch(void *data, int round, CvisStream stream)
 
 static void time_batch(void)
 {
-    CvisDistortParams params = cvis_distort_defaults(BATCH_SIDE, BATCH_SIDE);
+    CvisDistortParams params = cvis_distort_params(BATCH_SIDE, BATCH_SIDE);
     params.random = (CvisDistortRanges){.rotate = 30, .scale = 0.2, .shift = 10};
     Run run = {.inputs = bench_frames_new(CVIS_FORMAT_RGB, BATCH_SIDE, BATCH_SIDE),
                .outputs = bench_frames_new(CVIS_FORMAT_RGB, BATCH_SIDE, BATCH_SIDE)};

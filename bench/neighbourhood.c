@@ -28,7 +28,7 @@ static void filter_images(const Work *work, const CvisImage *inputs, const CvisI
 {
     const Filter filter = work->what.filter;
     if (filter == DILATE || filter == ELLIPSE || filter == OPEN) {
-        CvisMorphologyParams params = cvis_morphology_defaults();
+        CvisMorphologyParams params = cvis_morphology_params();
         params.width = params.height = work->what.size;
         params.shape = filter == ELLIPSE ? CVIS_SHAPE_ELLIPSE : CVIS_SHAPE_RECTANGLE;
         params.operation = filter == OPEN ? CVIS_MORPHOLOGY_OPEN : CVIS_MORPHOLOGY_DILATE;
@@ -36,7 +36,7 @@ static void filter_images(const Work *work, const CvisImage *inputs, const CvisI
             cvis_morphology_batch(&params, inputs, outputs, work->batch, work->scratch, stream));
         return;
     }
-    CvisBlurParams params = cvis_blur_defaults();
+    CvisBlurParams params = cvis_blur_params();
     params.size = work->what.size;
     if (filter == BOX)
         params.method = CVIS_BLUR_BOX;

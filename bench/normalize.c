@@ -104,7 +104,7 @@ static Work work_of(const Arenas *arenas, Frame from, Size from_size, Frame to, 
     const bool floats = from.tensor.channels && from.tensor.type == CVIS_SAMPLE_FLOAT32;
     Work work = {side_of(from, from_size, floats ? &arenas->floats : &arenas->integers),
                  side_of(to, to_size, &arenas->output),
-                 cvis_normalize_defaults(),
+                 cvis_normalize_params(),
                  NULL,
                  0,
                  0,

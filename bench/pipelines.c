@@ -35,7 +35,7 @@ static void stereo(void *data, const CvisImage *in, const CvisImage *out, CvisSt
 static void distort(void *data, const CvisImage *in, const CvisImage *out, CvisStream stream)
 {
     Work *work = data;
-    CvisDistortParams params = cvis_distort_defaults(in->width, in->height);
+    CvisDistortParams params = cvis_distort_params(in->width, in->height);
     params.affine.rotate = 10;
     if (!work->distort)
         assert_ok(cvis_distort_new(&params, &work->distort));
@@ -44,7 +44,7 @@ static void distort(void *data, const CvisImage *in, const CvisImage *out, CvisS
 
 static void normalize(void *data, const CvisImage *in, const CvisImage *out, CvisStream stream)
 {
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.output_max = 200;
     assert_ok(cvis_normalize(NULL, &params, (CvisPixels){.image = in}, (CvisPixels){.image = out},
                              NULL, stream));
@@ -62,14 +62,14 @@ static void tilestats(void *data, const CvisImage *in, const CvisImage *out, Cvi
 
 static void morphology(void *data, const CvisImage *in, const CvisImage *out, CvisStream stream)
 {
-    CvisMorphologyParams params = cvis_morphology_defaults();
+    CvisMorphologyParams params = cvis_morphology_params();
     params.width = params.height = 5;
     assert_ok(cvis_morphology(&params, in, out, ((Work *)data)->scratch, stream));
 }
 
 static void blur(void *data, const CvisImage *in, const CvisImage *out, CvisStream stream)
 {
-    CvisBlurParams params = cvis_blur_defaults();
+    CvisBlurParams params = cvis_blur_params();
     params.size = 5;
     assert_ok(cvis_blur(&params, in, out, ((Work *)data)->scratch, stream));
 }

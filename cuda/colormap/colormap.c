@@ -39,7 +39,7 @@ CvisStatus cvis_colormap(const CvisImage *values, float dark, float bright,
         return cvis_fail(CVIS_ERROR_ARGUMENT, "the colour range from %g to %g is empty or endless",
                          dark, bright);
 
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.input_min = dark;
     params.input_max = bright;
     params.zero_is_invalid = true;

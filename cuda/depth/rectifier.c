@@ -8,7 +8,7 @@
 static CvisStatus new_warp(const Rectifier *rectifier, const CvisView *view,
                            CvisBaselineDirection direction, CvisDistort **warp)
 {
-    CvisDistortParams params = cvis_distort_defaults(view->camera.width, view->camera.height);
+    CvisDistortParams params = cvis_distort_params(view->camera.width, view->camera.height);
     params.output_width = rectifier->width;
     params.output_height = rectifier->height;
     /* A black border would be an edge for the matcher to hold on to. */

@@ -6,7 +6,7 @@
 
 #define DEGREE (M_PI / 180)
 
-CvisDistortParams cvis_distort_defaults(int width, int height)
+CvisDistortParams cvis_distort_params(int width, int height)
 {
     return (CvisDistortParams){
         .input_width = width,

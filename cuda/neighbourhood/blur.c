@@ -112,7 +112,7 @@ static CvisStatus check_invalid(CvisBlurInvalid invalid, CvisFormat format)
                      cvis_format_name(format));
 }
 
-CvisBlurParams cvis_blur_defaults(void)
+CvisBlurParams cvis_blur_params(void)
 {
     return (CvisBlurParams){.border = CVIS_BORDER_REFLECT_101, .border_color = {.alpha = 1}};
 }

@@ -225,7 +225,7 @@ static CvisStatus check_params(const CvisMorphologyParams *params)
                             limit - cvis_max(params->width, params->height));
 }
 
-CvisMorphologyParams cvis_morphology_defaults(void)
+CvisMorphologyParams cvis_morphology_params(void)
 {
     return (CvisMorphologyParams){.width = 3,
                                   .height = 3,

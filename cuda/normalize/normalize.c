@@ -34,7 +34,7 @@ void cvis_normalizer_reset(CvisNormalizer *normalizer)
     normalizer->cleared = false;
 }
 
-CvisNormalizeParams cvis_normalize_defaults(void)
+CvisNormalizeParams cvis_normalize_params(void)
 {
     return (CvisNormalizeParams){
         .input_min = -INFINITY,

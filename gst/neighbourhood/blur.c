@@ -71,7 +71,7 @@ static void gst_cvis_blur_class_init(GstCvisBlurClass *klass)
     install_sigma(object, SETTING(params.sigma), "sigma",
                   "The Gaussian's deviation in pixels, to 42. 0 is 0.15 * size + 0.35");
     gst_cvis_install_border_properties(object, SETTING(params.border), SETTING(border_color),
-                                       cvis_blur_defaults().border);
+                                       cvis_blur_params().border);
     install_sigma(object, SETTING(params.random_sigma), "random-sigma",
                   "Each frame's sigma differs by up to so many pixels either way");
     gst_cvis_install_random_properties(object, SETTING(params.random_size), SETTING(params.seed));

@@ -117,7 +117,7 @@ static void finalize(GObject *object)
 
 static void install_properties(GObjectClass *klass)
 {
-    const CvisMorphologyParams defaults = cvis_morphology_defaults();
+    const CvisMorphologyParams defaults = cvis_morphology_params();
     g_object_class_install_property(klass, SETTING(params.operation),
                                     g_param_spec_enum("operation", NULL, "What to do",
                                                       operation_get_type(), defaults.operation,

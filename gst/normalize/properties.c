@@ -31,7 +31,7 @@ static GST_CVIS_DEFINE_ENUM(colormap_get_type, "GstCvisColormap",
 
 void normalize_install_properties(GObjectClass *klass)
 {
-    const CvisNormalizeParams defaults = cvis_normalize_defaults();
+    const CvisNormalizeParams defaults = cvis_normalize_params();
     const struct {
         guint id;
         GParamSpec *spec;

@@ -40,7 +40,7 @@ typedef struct {
 } CvisBlurParams;
 
 /* A 3 x 3 Gaussian, with the reflect-101 border. */
-CVIS_API CvisBlurParams cvis_blur_defaults(void);
+CVIS_API CvisBlurParams cvis_blur_params(void);
 
 /* The images have one format, size and memory, and do not overlap. */
 CVIS_API CvisStatus cvis_blur(const CvisBlurParams *params, const CvisImage *input,

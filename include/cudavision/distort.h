@@ -85,7 +85,7 @@ typedef struct {
 typedef struct CvisDistort CvisDistort;
 
 /* Parameters that copy an image of this size, with linear interpolation and a black border. */
-CVIS_API CvisDistortParams cvis_distort_defaults(int width, int height);
+CVIS_API CvisDistortParams cvis_distort_params(int width, int height);
 
 CVIS_API CvisStatus cvis_distort_new(const CvisDistortParams *params, CvisDistort **distort);
 

@@ -45,7 +45,7 @@ typedef struct {
 } CvisMorphologyParams;
 
 /* One dilation with a 3 x 3 rectangle, in which outside pixels never win. */
-CVIS_API CvisMorphologyParams cvis_morphology_defaults(void);
+CVIS_API CvisMorphologyParams cvis_morphology_params(void);
 
 /* Sets the shape, size and mask from rows of 0 and 1 between slashes, such as "010/111/010". A
  * failure changes nothing. */

@@ -80,7 +80,7 @@ typedef struct {
     CvisColor pad;       /* of the bars, as parts of the output range; opaque black */
 } CvisNormalizeParams;
 
-CVIS_API CvisNormalizeParams cvis_normalize_defaults(void);
+CVIS_API CvisNormalizeParams cvis_normalize_params(void);
 
 /* Where the input lies in the output: output = input * scale + offset, for positions that count
  * from the top left corner of the top left pixel, as boxes do. */

@@ -91,7 +91,7 @@ static void test_principal_points_that_differ(void)
 
 static CvisImage seen_by(const CvisView *camera)
 {
-    CvisDistortParams params = cvis_distort_defaults(WIDTH, HEIGHT);
+    CvisDistortParams params = cvis_distort_params(WIDTH, HEIGHT);
     params.projection = CVIS_PROJECTION_UNDISTORT;
     params.view = *camera;
     CvisDistort *warp = NULL;

@@ -10,7 +10,7 @@ static void test_every_format(Place place)
 {
     g_autoptr(Rig) rig =
         rig_new(place, "cudadistort rotate=20 interpolation=cubic border-color=0xff00ff00", NULL);
-    CvisDistortParams params = cvis_distort_defaults(131, 77);
+    CvisDistortParams params = cvis_distort_params(131, 77);
     params.affine.rotate = 20;
     params.interpolation = CVIS_INTERPOLATION_CUBIC;
     params.border_color.green = 1;
@@ -56,7 +56,7 @@ static void test_downstream_chooses_the_size(Place place)
         {CVIS_FORMAT_RGB, "video/x-raw,width=[16,80]"},
         {CVIS_FORMAT_RGB_F32, "other/tensors,dimensions=(string)3:80:60"},
     };
-    CvisDistortParams params = cvis_distort_defaults(160, 120);
+    CvisDistortParams params = cvis_distort_params(160, 120);
     params.output_width = 80;
     params.output_height = 60;
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
@@ -89,7 +89,7 @@ static void test_controller(Place place)
         gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp),
                                            frame * GST_SECOND / 30, angles[frame]);
     g_auto(CvisImage) input = noise(CVIS_FORMAT_I420, 64, 48);
-    CvisDistortParams params = cvis_distort_defaults(64, 48);
+    CvisDistortParams params = cvis_distort_params(64, 48);
     for (size_t frame = 0; frame < G_N_ELEMENTS(angles); frame++) {
         params.affine.rotate = angles[frame];
         assert_warps_as(rig, &input, &params);
@@ -101,7 +101,7 @@ static void test_random_repeats_after_a_restart(Place place)
     g_autoptr(Rig) rig =
         rig_new(place, "cudadistort random-rotate=30 random-elastic=4 seed=9", NULL);
     g_auto(CvisImage) input = noise(CVIS_FORMAT_RGB, 64, 48);
-    CvisDistortParams params = cvis_distort_defaults(64, 48);
+    CvisDistortParams params = cvis_distort_params(64, 48);
     params.random = (CvisDistortRanges){.rotate = 30, .elastic = 4};
     params.seed = 9;
     for (int run = 0; run < 2; run++) {

@@ -143,19 +143,19 @@ static void assert_comes_from(const CvisDistortParams *params, double x, double 
 
 static void test_directions(void)
 {
-    CvisDistortParams params = cvis_distort_defaults(101, 101);
+    CvisDistortParams params = cvis_distort_params(101, 101);
     params.affine.rotate = 90;
     assert_comes_from(&params, 50, 0, 100, 50);
     params.affine = (CvisAffine){.scale_x = 2, .scale_y = -1, .shear_x = 45, .shift_x = 3};
     assert_comes_from(&params, 50 + 20 - 5 + 3, 45, 60, 55);
 
-    params = cvis_distort_defaults(101, 101);
+    params = cvis_distort_params(101, 101);
     params.pinch = 0.5;
     params.pinch_radius = 40.0 / 101;
     assert_comes_from(&params, 70, 50, 50 + 20 * (1 + 0.5 * 0.75 * 0.75), 50);
     assert_comes_from(&params, 95, 50, 95, 50);
 
-    params = cvis_distort_defaults(360, 180);
+    params = cvis_distort_params(360, 180);
     params.projection = CVIS_PROJECTION_EQUIRECTANGULAR;
     params.output_width = params.output_height = 100;
     assert_comes_from(&params, 99.5, 49.5, 179.5 + 45, 89.5);
@@ -174,7 +174,7 @@ static void test_directions(void)
 
 static void test_map(void)
 {
-    CvisDistortParams params = cvis_distort_defaults(320, 240);
+    CvisDistortParams params = cvis_distort_params(320, 240);
     make_wavy_maps(&params.map_x, &params.map_y);
     params.output_width = 200;
     params.output_height = 150;
@@ -253,7 +253,7 @@ static void test_no_ghost_past_the_fold(void)
 /* Looking straight back out of a 190 degree fisheye, all within 85 degrees is unseen. */
 static void test_nothing_from_behind_a_fisheye(void)
 {
-    CvisDistortParams params = cvis_distort_defaults(400, 300);
+    CvisDistortParams params = cvis_distort_params(400, 300);
     params.projection = CVIS_PROJECTION_FISHEYE;
     params.fisheye_angle = 190;
     params.field_of_view = 150;
@@ -267,7 +267,7 @@ static void test_nothing_from_behind_a_fisheye(void)
 
 static void test_no_seam_in_360_video(void)
 {
-    CvisDistortParams params = cvis_distort_defaults(256, 128);
+    CvisDistortParams params = cvis_distort_params(256, 128);
     params.projection = CVIS_PROJECTION_EQUIRECTANGULAR;
     params.yaw = 180;
     params.pitch = 60;
@@ -278,7 +278,7 @@ static void test_no_seam_in_360_video(void)
 
 static void test_random_draws(void)
 {
-    CvisDistortParams params = cvis_distort_defaults(120, 90);
+    CvisDistortParams params = cvis_distort_params(120, 90);
     params.random = (CvisDistortRanges){.rotate = 20, .scale = 0.1};
     double widest = 0;
     for (params.frame = 0; params.frame < 200; params.frame++) {
@@ -307,7 +307,7 @@ static void test_random_draws(void)
 
 static void test_errors(void)
 {
-    const CvisDistortParams good = cvis_distort_defaults(64, 48);
+    const CvisDistortParams good = cvis_distort_params(64, 48);
     g_autoptr(CvisDistort) distort = distort_new(&good);
     CvisDistortParams params = good;
     params.has_matrix = true;

@@ -72,8 +72,8 @@ static void compare(CvisDistortParams params, CvisFormat format, double pixels, 
 
 static CvisDistortParams random_params(int largest, GRand *random)
 {
-    CvisDistortParams params = cvis_distort_defaults(g_rand_int_range(random, 1, largest),
-                                                     g_rand_int_range(random, 1, largest));
+    CvisDistortParams params = cvis_distort_params(g_rand_int_range(random, 1, largest),
+                                                   g_rand_int_range(random, 1, largest));
     params.interpolation = g_rand_int_range(random, 0, CVIS_INTERPOLATION_CUBIC + 1);
     params.border = g_rand_int_range(random, 0, CVIS_BORDER_IGNORE + 1);
     if (g_rand_boolean(random))
@@ -180,7 +180,7 @@ static void test_large(void)
                                   CVIS_FORMAT_YUY2};
     for (size_t turn = 0; turn < 2 * G_N_ELEMENTS(formats); turn++) {
         const int zoom = formats[turn / 2] == CVIS_FORMAT_GRAY8 ? 2 : 1;
-        CvisDistortParams params = cvis_distort_defaults(1920 * zoom, 1080 * zoom);
+        CvisDistortParams params = cvis_distort_params(1920 * zoom, 1080 * zoom);
         params.interpolation = turn % 3 ? CVIS_INTERPOLATION_LINEAR : CVIS_INTERPOLATION_CUBIC;
         if (turn % 2)
             set_lens(&params, CVIS_PROJECTION_UNDISTORT, CVIS_LENS_RADTAN);
@@ -196,7 +196,7 @@ static void test_gray_map(void)
     if (skip_without_gpu())
         return;
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
-    CvisDistortParams params = cvis_distort_defaults(1501, 1003);
+    CvisDistortParams params = cvis_distort_params(1501, 1003);
     g_auto(CvisImage) map_x = image_new(CVIS_FORMAT_GRAY_F32, 1501, 1003, CVIS_MEMORY_HOST);
     g_auto(CvisImage) map_y = image_new(CVIS_FORMAT_GRAY_F32, 1501, 1003, CVIS_MEMORY_HOST);
     for (int y = 0; y < 1003; y++) {
@@ -218,7 +218,7 @@ static void test_chain_of_exact_turns(void)
     if (skip_without_gpu())
         return;
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    CvisDistortParams params = cvis_distort_defaults(400, 400);
+    CvisDistortParams params = cvis_distort_params(400, 400);
     params.affine.rotate = 90;
     g_autoptr(CvisDistort) distort = distort_new(&params);
     const CvisFormat formats[] = {CVIS_FORMAT_GRAY8, CVIS_FORMAT_GRAY16, CVIS_FORMAT_RGBA_F32};
@@ -241,7 +241,7 @@ static void test_batch(void)
         COUNT = 5
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
-    CvisDistortParams params = cvis_distort_defaults(100, 70);
+    CvisDistortParams params = cvis_distort_params(100, 70);
     params.random.rotate = 40;
     g_autoptr(CvisDistort) distort = distort_new(&params);
     CvisImage images[4][COUNT]; /* input and output on the host, then on the GPU */
@@ -268,7 +268,7 @@ static void test_mask(void)
 {
     if (skip_without_gpu())
         return;
-    CvisDistortParams params = cvis_distort_defaults(161, 99);
+    CvisDistortParams params = cvis_distort_params(161, 99);
     set_lens(&params, CVIS_PROJECTION_UNDISTORT, CVIS_LENS_RADTAN);
     params.affine.scale_x = params.affine.scale_y = 0.7;
     g_autoptr(CvisDistort) distort = distort_new(&params);

@@ -93,7 +93,7 @@ static void test_every_format_border_and_interpolation(void)
                                                g_rand_int_range(random, 1, largest), random);
         input.colorimetry.chroma_cosited_x = g_rand_boolean(random);
         input.colorimetry.chroma_cosited_y = g_rand_boolean(random);
-        CvisDistortParams params = cvis_distort_defaults(input.width, input.height);
+        CvisDistortParams params = cvis_distort_params(input.width, input.height);
         params.output_width = g_rand_int_range(random, 1, 140);
         params.output_height = g_rand_int_range(random, 1, 50);
         params.border = turn % 7;
@@ -122,7 +122,7 @@ static void test_quarter_turn_is_exact(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     g_auto(CvisImage) input = image_random(CVIS_FORMAT_GRAY_F32, 200, 131, random);
     ((float *)cvis_row(input.planes[0], 60))[100] = NAN;
-    CvisDistortParams params = cvis_distort_defaults(200, 131);
+    CvisDistortParams params = cvis_distort_params(200, 131);
     params.output_width = 131;
     params.output_height = 200;
     params.stretch = false;
@@ -142,7 +142,7 @@ static double alias_of_stripes(double scale, bool antialias)
     for (int y = 0; y < 800; y++)
         for (int x = 0; x < 800; x++)
             ((float *)cvis_row(input.planes[0], y))[x] = (float)sin(2 * G_PI * x / 2.3);
-    CvisDistortParams params = cvis_distort_defaults(800, 800);
+    CvisDistortParams params = cvis_distort_params(800, 800);
     params.output_width = params.output_height = (int)(500 * scale);
     params.stretch = false;
     params.affine = (CvisAffine){.rotate = 20, .scale_x = scale, .scale_y = scale};
@@ -169,7 +169,7 @@ static void test_halving_a_checkerboard_is_flat(void)
     for (int y = 0; y < 200; y++)
         for (int x = 0; x < 300; x++)
             ((uint8_t *)cvis_row(input.planes[0], y))[x] = (x + y) % 2 ? 100 : 200;
-    CvisDistortParams params = cvis_distort_defaults(300, 200);
+    CvisDistortParams params = cvis_distort_params(300, 200);
     params.output_width = 150;
     params.output_height = 100;
     g_auto(CvisImage) output = distorted(&input, &params);
@@ -185,7 +185,7 @@ static void test_resize_shows_no_border(void)
     memset(input.planes[0].data, 200, input.planes[0].pitch * 60);
     const int widths[] = {17, 40, 200};
     for (int turn = 0; turn < 6; turn++) {
-        CvisDistortParams params = cvis_distort_defaults(90, 60);
+        CvisDistortParams params = cvis_distort_params(90, 60);
         params.output_width = params.output_height = widths[turn / 2];
         params.interpolation = turn % 2 ? CVIS_INTERPOLATION_CUBIC : CVIS_INTERPOLATION_LINEAR;
         g_auto(CvisImage) output = distorted(&input, &params);
@@ -201,7 +201,7 @@ static void test_batch_equals_single_frames(void)
         COUNT = 3
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    CvisDistortParams params = cvis_distort_defaults(70, 50);
+    CvisDistortParams params = cvis_distort_params(70, 50);
     params.random = (CvisDistortRanges){.rotate = 30, .elastic = 5};
     params.frame = 7;
     g_autoptr(CvisDistort) distort = distort_new(&params);
@@ -236,7 +236,7 @@ static void test_wild_matrices(void)
     g_auto(CvisImage) noise = image_random(CVIS_FORMAT_GRAY_F32, 67, 41, random);
     g_auto(CvisImage) input = image_copy_with_odd_pitch(&noise, CVIS_MEMORY_HOST, random);
     for (int turn = 0; turn < 300; turn++) {
-        CvisDistortParams params = cvis_distort_defaults(67, 41);
+        CvisDistortParams params = cvis_distort_params(67, 41);
         params.border = turn % 7;
         params.has_matrix = true;
         params.elastic = turn % 2;

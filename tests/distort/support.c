@@ -43,7 +43,7 @@ CvisCamera wide_camera(int width, int height, CvisLensModel model)
 
 CvisDistortParams undistorting(const CvisCamera *camera)
 {
-    CvisDistortParams params = cvis_distort_defaults(camera->width, camera->height);
+    CvisDistortParams params = cvis_distort_params(camera->width, camera->height);
     params.projection = CVIS_PROJECTION_UNDISTORT;
     assert_ok(cvis_undistortion(camera, CVIS_ALPHA_AUTO, &params.view));
     return params;

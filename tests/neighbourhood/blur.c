@@ -95,7 +95,7 @@ static CvisImage define(const CvisBlurParams *params, const CvisImage *input)
 
 static CvisBlurParams random_params(GRand *random, CvisFormat format, int largest)
 {
-    CvisBlurParams params = cvis_blur_defaults();
+    CvisBlurParams params = cvis_blur_params();
     params.method = random_between(random, 0, CVIS_BLUR_MEDIAN);
     params.size = random_between(random, 1, random_between(random, 1, largest));
     if (params.method == CVIS_BLUR_GAUSSIAN)
@@ -236,7 +236,7 @@ static void test_size_and_sigma_settle_each_other(CvisMemory memory, GRand *rand
     } pairs[][2] = {{{0, 0}, {3, 0.8}}, {{15, 0}, {15, 2.6}}, {{0, 1.5}, {11, 1.5}}};
     g_auto(CvisImage) input = image_random(CVIS_FORMAT_GRAY16, 20, 20, random);
     for (size_t index = 0; index < G_N_ELEMENTS(pairs); index++) {
-        CvisBlurParams params = cvis_blur_defaults();
+        CvisBlurParams params = cvis_blur_params();
         params.size = pairs[index][0].size;
         params.sigma = pairs[index][0].sigma;
         g_auto(CvisImage) actual = run(&params, &input, memory, random);
@@ -298,7 +298,7 @@ static void test_random_sigma(void)
     g_auto(CvisImage) point = image_new(CVIS_FORMAT_GRAY_F32, 41, 1, CVIS_MEMORY_HOST);
     memset(point.planes[0].data, 0, 41 * sizeof(float));
     ((float *)point.planes[0].data)[20] = 1;
-    CvisBlurParams params = cvis_blur_defaults();
+    CvisBlurParams params = cvis_blur_params();
     params.sigma = 3;
     params.random_sigma = 1;
     double least = INFINITY;

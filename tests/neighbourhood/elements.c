@@ -33,7 +33,7 @@ static void assert_gives(Rig *rig, const CvisImage *input, CvisImage expected, i
 static void test_every_format(Place place)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    CvisMorphologyParams morphology = cvis_morphology_defaults();
+    CvisMorphologyParams morphology = cvis_morphology_params();
     morphology.operation = CVIS_MORPHOLOGY_BLACK_HAT;
     morphology.shape = CVIS_SHAPE_ELLIPSE;
     morphology.width = 9;
@@ -57,7 +57,7 @@ static void test_changes_while_playing(Place place)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_auto(CvisImage) input = image_random(CVIS_FORMAT_GRAY8, 90, 50, random);
     g_autoptr(Rig) rig = rig_new(place, "cudamorphology", NULL);
-    CvisMorphologyParams params = cvis_morphology_defaults();
+    CvisMorphologyParams params = cvis_morphology_params();
     assert_gives(rig, &input, morphed(&params, &input), 0);
 
     g_object_set(rig->element, "mask", "1100/0001", NULL);
@@ -76,8 +76,8 @@ static void test_random_draws(Place place)
     g_auto(CvisImage) input = image_random(CVIS_FORMAT_NV12, 64, 48, random);
     g_autoptr(Rig) morphing = rig_new(place, "cudamorphology random-size=6 seed=5", NULL);
     g_autoptr(Rig) blurring = rig_new(place, "cudablur sigma=2 random-sigma=1.5 seed=5", NULL);
-    CvisMorphologyParams morphology = cvis_morphology_defaults();
-    CvisBlurParams blur = cvis_blur_defaults();
+    CvisMorphologyParams morphology = cvis_morphology_params();
+    CvisBlurParams blur = cvis_blur_params();
     morphology.random_size = 6;
     blur.sigma = 2;
     blur.random_sigma = 1.5;

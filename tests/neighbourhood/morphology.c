@@ -80,7 +80,7 @@ static CvisImage define(const CvisMorphologyParams *params, const CvisImage *inp
 
 static CvisMorphologyParams random_params(GRand *random, int largest_rectangle, int largest_mask)
 {
-    CvisMorphologyParams params = cvis_morphology_defaults();
+    CvisMorphologyParams params = cvis_morphology_params();
     params.operation = random_between(random, 0, CVIS_MORPHOLOGY_BLACK_HAT);
     params.shape = g_rand_boolean(random) ? CVIS_SHAPE_RECTANGLE : CVIS_SHAPE_MASK;
     const int largest = params.shape == CVIS_SHAPE_MASK ? largest_mask : largest_rectangle;
@@ -153,7 +153,7 @@ static CvisImage sparse_points(CvisFormat format, int width, int height, GRand *
 static void test_large_rectangles(CvisMemory memory, GRand *random)
 {
     for (int round = 0; round < CVIS_FORMAT_COUNT; round++) {
-        CvisMorphologyParams params = cvis_morphology_defaults();
+        CvisMorphologyParams params = cvis_morphology_params();
         params.border = round % (CVIS_BORDER_IGNORE + 1);
         params.width = round % 5 == 0 ? 255 : random_between(random, 16, 140);
         params.height = round % 3 == 0 ? 255 : random_between(random, 16, 140);
@@ -191,7 +191,7 @@ static void test_largest_masks(CvisMemory memory, GRand *random)
     static const CvisFormat formats[] = {CVIS_FORMAT_GRAY8, CVIS_FORMAT_RGBA_F32};
     /* Runs of two need the most taps, and a full mask the most stages. */
     for (int round = 0; round < 4; round++) {
-        CvisMorphologyParams params = cvis_morphology_defaults();
+        CvisMorphologyParams params = cvis_morphology_params();
         params.shape = CVIS_SHAPE_MASK;
         params.width = params.height = CVIS_MAX_MASK_SIDE;
         for (int y = 0; y < params.height; y++)
@@ -216,7 +216,7 @@ static void test_shapes(CvisMemory memory, GRand *random)
     };
     g_auto(CvisImage) input = image_random(CVIS_FORMAT_GRAY16, 40, 30, random);
     for (size_t index = 0; index < G_N_ELEMENTS(shapes); index++) {
-        CvisMorphologyParams params = cvis_morphology_defaults();
+        CvisMorphologyParams params = cvis_morphology_params();
         assert_ok(cvis_morphology_parse_mask(shapes[index].mask, &params));
         g_auto(CvisImage) expected = define(&params, &input);
         params.shape = shapes[index].shape;
@@ -253,7 +253,7 @@ static void test_duality(CvisMemory memory, GRand *random)
 static void test_idempotence(CvisMemory memory, GRand *random)
 {
     for (int round = 0; round < 48; round++) {
-        CvisMorphologyParams params = cvis_morphology_defaults();
+        CvisMorphologyParams params = cvis_morphology_params();
         params.operation = g_rand_boolean(random) ? CVIS_MORPHOLOGY_OPEN : CVIS_MORPHOLOGY_CLOSE;
         params.shape = round % CVIS_SHAPE_MASK;
         params.width = 2 * random_between(random, 0, 8) + 1;
@@ -286,7 +286,7 @@ static void test_batches(CvisMemory memory, GRand *random)
         COUNT = 19
     };
     for (int random_size = 0; random_size <= 4; random_size += 4) {
-        CvisMorphologyParams params = cvis_morphology_defaults();
+        CvisMorphologyParams params = cvis_morphology_params();
         params.operation = CVIS_MORPHOLOGY_TOP_HAT;
         params.random_size = random_size;
         g_autoptr(CvisScratch) scratch = cvis_scratch_new();
@@ -314,7 +314,7 @@ static void test_scratch_is_one_frame(CvisMemory memory, GRand *random)
     g_auto(CvisImage) input = image_copy_to(&noise, memory);
     g_auto(CvisImage) output = image_copy_to(&noise, memory);
     g_autoptr(CvisScratch) scratch = cvis_scratch_new();
-    CvisMorphologyParams params = cvis_morphology_defaults();
+    CvisMorphologyParams params = cvis_morphology_params();
     assert_ok(morphology(&params, &input, &output, scratch));
     g_assert_cmpuint(cvis_scratch_bytes(scratch), ==, 0);
     params.width = params.height = CVIS_MAX_RECTANGLE_SIDE;
@@ -346,7 +346,7 @@ static void test_random_size(void)
     g_auto(CvisImage) point = image_new(CVIS_FORMAT_GRAY8, 15, 1, CVIS_MEMORY_HOST);
     memset(point.planes[0].data, 0, 15);
     ((uint8_t *)point.planes[0].data)[7] = 1;
-    CvisMorphologyParams params = cvis_morphology_defaults();
+    CvisMorphologyParams params = cvis_morphology_params();
     params.width = params.height = 5;
     params.random_size = 6;
     unsigned sizes = 0;
@@ -362,7 +362,7 @@ static void test_random_size(void)
 
 static void test_bad_masks(void)
 {
-    CvisMorphologyParams params = cvis_morphology_defaults();
+    CvisMorphologyParams params = cvis_morphology_params();
     g_autofree char *wide = g_strnfill(32, '1');
     g_autofree char *tall = g_strnfill(63, '/');
     const char *const cases[][2] = {
@@ -389,7 +389,7 @@ static void test_fuzzed_masks(void)
         char text[80] = {0};
         for (int length = random_between(random, 0, round % 79); length > 0; length--)
             text[length - 1] = "00001111//\n \xff"[random_between(random, 0, 7 + round % 6)];
-        CvisMorphologyParams params = cvis_morphology_defaults();
+        CvisMorphologyParams params = cvis_morphology_params();
         if (cvis_morphology_parse_mask(text, &params) != CVIS_OK)
             continue;
         accepted++;
@@ -404,7 +404,7 @@ static void test_bad_arguments(void)
     g_auto(CvisImage) output = image_new(CVIS_FORMAT_GRAY8, 8, 8, CVIS_MEMORY_HOST);
     g_auto(CvisImage) other = image_new(CVIS_FORMAT_RGB, 8, 8, CVIS_MEMORY_HOST);
     g_autoptr(CvisScratch) scratch = cvis_scratch_new();
-    const CvisMorphologyParams good = cvis_morphology_defaults();
+    const CvisMorphologyParams good = cvis_morphology_params();
 #define assert_refused(words, ...)                                                                 \
     do {                                                                                           \
         CvisMorphologyParams p = good;                                                             \

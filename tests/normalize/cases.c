@@ -26,7 +26,7 @@ static void fill_channel(const Frame *frame, int channel, double level)
 static CvisNormalizeParams with_ranges(double input_min, double input_max, double output_min,
                                        double output_max)
 {
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.input_min = input_min;
     params.input_max = input_max;
     params.output_min = output_min;
@@ -58,9 +58,9 @@ static void test_ends_go_to_ends(CvisMemory memory)
                 (double[]){255, 254, 55, 0});
     assert_maps(memory, f32, f32, with_ranges(1e6 + 1, 1e6, 0, 1),
                 (double[]){1e6, 1e6 + 0.25, 1e6 + 1, 1e6 + 2}, (double[]){1, 0.75, 0, -1});
-    assert_maps(memory, u8, CVIS_SAMPLE_INT8, cvis_normalize_defaults(),
-                (double[]){0, 127, 128, 255}, (double[]){-128, -1, 0, 127});
-    assert_maps(memory, f32, CVIS_SAMPLE_INT8, cvis_normalize_defaults(),
+    assert_maps(memory, u8, CVIS_SAMPLE_INT8, cvis_normalize_params(), (double[]){0, 127, 128, 255},
+                (double[]){-128, -1, 0, 127});
+    assert_maps(memory, f32, CVIS_SAMPLE_INT8, cvis_normalize_params(),
                 (double[]){NAN, -INFINITY, INFINITY, 1}, (double[]){-128, -128, 127, 127});
 }
 
@@ -71,7 +71,7 @@ static void test_significant_bits(CvisMemory memory)
         g_auto(Frame) output = image_frame(CVIS_FORMAT_GRAY8, largest + 1, 2);
         for (int at = 0; at < 2 * (largest + 1); at++)
             set_level(&input, 0, at >> 1, at % 2, at >> 1);
-        CvisNormalizeParams params[] = {with_ranges(0, largest, 0, 255), cvis_normalize_defaults()};
+        CvisNormalizeParams params[] = {with_ranges(0, largest, 0, 255), cvis_normalize_params()};
         params[1].auto_range = true;
         for (int way = 0; way < 2; way++) {
             g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
@@ -95,7 +95,7 @@ static void test_colorimetry(CvisMemory memory)
         {{CVIS_MATRIX_BT601, .full_range = true}, {143, 64, 190}},
         {{CVIS_MATRIX_BT709, .full_range = true}, {137, 70, 187}},
     };
-    const CvisNormalizeParams params = cvis_normalize_defaults();
+    const CvisNormalizeParams params = cvis_normalize_params();
     for (size_t index = 0; index < G_N_ELEMENTS(codings); index++) {
         g_auto(Frame) input = image_frame(CVIS_FORMAT_NV12, 8, 4);
         g_auto(Frame) output = image_frame(CVIS_FORMAT_RGB, 8, 4);
@@ -116,7 +116,7 @@ static void test_channels_in_bgr_order(CvisMemory memory)
     g_auto(Frame) output = float_frame(4, 1, 1);
     memcpy(input.image.planes[0].data, (uint8_t[]){51, 102, 255, 255}, 4);
     output.tensor.bgr = true;
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.mean.source = params.deviation.source = CVIS_VALUES_IMAGENET;
     normalize_in(memory, NULL, &params, &input, &output, 0);
     const float *values = output.tensor.data;
@@ -139,7 +139,7 @@ static void test_box_maps_back(CvisMemory memory)
     for (int at = 0; at < 1920 * 1080; at++)
         pixels[at] =
             at % 1920 >= 301 && at % 1920 < 1000 && at / 1920 >= 200 && at / 1920 < 755 ? 255 : 0;
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.fit = CVIS_FIT_LETTERBOX;
     params.antialias = true;
     normalize_in(memory, NULL, &params, &input, &output, 0);
@@ -180,7 +180,7 @@ static void test_range_over_time(CvisMemory memory)
     g_auto(Frame) input = image_frame(CVIS_FORMAT_GRAY16, 64, 64);
     g_auto(Frame) output = image_frame(CVIS_FORMAT_GRAY8, 64, 64);
     g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.auto_range = true;
 
     fill_channel(&input, 0, 8032);
@@ -209,7 +209,7 @@ static void test_range_of_each_frame(CvisMemory memory)
     g_auto(Frame) input = image_frame(CVIS_FORMAT_GRAY16, 200, 50);
     g_auto(Frame) output = image_frame(CVIS_FORMAT_GRAY8, 200, 50);
     g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.auto_range = true;
     params.smoothing = 0;
     for (int round = 0; round < 30; round++) {
@@ -231,7 +231,7 @@ static void test_range_of_valid_values(CvisMemory memory)
         g_auto(Frame) input = frame_new(tensor_form(type, 1, true), 64, 64, 0, HOST);
         g_auto(Frame) output = float_frame(1, 64, 64);
         g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
-        CvisNormalizeParams params = cvis_normalize_defaults();
+        CvisNormalizeParams params = cvis_normalize_params();
         params.auto_range = params.zero_is_invalid = true;
         if (round / 2) {
             params.low_percentile = 0;
@@ -254,7 +254,7 @@ static void test_flat_frame_is_not_amplified(CvisMemory memory)
     g_auto(Frame) input = float_frame(1, 301, 77);
     g_auto(Frame) output = float_frame(1, 301, 77);
     g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.mean.source = params.deviation.source = CVIS_VALUES_FRAME;
     fill_channel(&input, 0, 0.7);
     set_level(&input, 0, 1, 1, NAN);
@@ -267,7 +267,7 @@ static void test_errors(void)
 {
     g_auto(Frame) color = image_frame(CVIS_FORMAT_RGB, 4, 4);
     g_auto(Frame) gray = float_frame(1, 4, 4);
-    const CvisNormalizeParams defaults = cvis_normalize_defaults();
+    const CvisNormalizeParams defaults = cvis_normalize_params();
 #define assert_refused(change, output, words)                                                      \
     do {                                                                                           \
         CvisNormalizeParams params = defaults;                                                     \

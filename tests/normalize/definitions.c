@@ -46,7 +46,7 @@ static CvisChannelValues choose_values(GRand *random, const Surface *output, boo
 
 static CvisNormalizeParams choose_params(GRand *random, const Surface *input, const Surface *output)
 {
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     if (one_in(random, 2))
         choose_range(random, input, &params.input_min, &params.input_max);
     if (one_in(random, 2))
@@ -81,7 +81,7 @@ static void check(CvisMemory memory, GRand *random, const Frame *input, const Fr
     const Surface in = surface_of(input);
     const Surface out = surface_of(output);
     const CvisNormalizeParams params =
-        uses_defaults ? cvis_normalize_defaults() : choose_params(random, &in, &out);
+        uses_defaults ? cvis_normalize_params() : choose_params(random, &in, &out);
     g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
     normalize_in(memory, normalizer, &params, input, output,
                  one_in(random, 2) ? 0 : between(random, 1, 17));
@@ -145,7 +145,7 @@ static void test_large_frames(void)
         g_auto(Frame) on_cpu =
             frame_new(image_form(pairs[pair][1]), 2002, 2503, 0, CVIS_MEMORY_HOST);
         g_auto(Frame) on_gpu = frame_new(on_cpu, 2002, 2503, 0, CVIS_MEMORY_HOST);
-        CvisNormalizeParams params = cvis_normalize_defaults();
+        CvisNormalizeParams params = cvis_normalize_params();
         params.auto_range = true;
         params.low_percentile = 11;
         params.mean.source = pair % 3 == 0 ? CVIS_VALUES_FRAME : CVIS_VALUES_GIVEN;
@@ -186,7 +186,7 @@ static void test_in_place(CvisMemory memory)
 static void test_writes_only_its_pixels(CvisMemory memory)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     for (CvisFormat format = 0; format < CVIS_FORMAT_COUNT; format++) {
         g_auto(CvisImage) expected = image_random(format, 170, 20, random);
         g_auto(CvisImage) canvas = image_copy_with_odd_pitch(&expected, memory, random);

@@ -68,7 +68,7 @@ static void test_network_input(Place place)
     rig_push_buffer(rig, "in", rig_caps(rig, &input), buffer);
     g_autoptr(GstSample) sample = rig_pull(rig);
 
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.fit = CVIS_FIT_LETTERBOX;
     params.pad.red = 1;
     params.mean = (CvisChannelValues){.count = 3, .values = {0.1, 0.2, 0.3}};
@@ -105,7 +105,7 @@ static void test_tensor_types(Place place)
          6, 7},
     };
     g_auto(CvisImage) input = noise(CVIS_FORMAT_BGRA, 4, 7);
-    const CvisNormalizeParams params = cvis_normalize_defaults();
+    const CvisNormalizeParams params = cvis_normalize_params();
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         g_autoptr(Rig) rig = rig_new(place, "cudanormalize", cases[index].caps);
         g_autoptr(GstSample) sample = through(rig, &input);
@@ -116,7 +116,7 @@ static void test_tensor_types(Place place)
 
 static void test_every_video_format(Place place)
 {
-    CvisNormalizeParams params = cvis_normalize_defaults();
+    CvisNormalizeParams params = cvis_normalize_params();
     params.output_min = 200;
     params.output_max = 10;
     g_autoptr(Rig) rig = rig_new(place, "cudanormalize output-min=200 output-max=10", NULL);
