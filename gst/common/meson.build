@@ -4,6 +4,8 @@ common_sources = files(
   'cudamemory.c',
   'description.c',
   'device.c',
+  'filter-caps.c',
+  'filter-frame.c',
   'filter.c',
   'flights.c',
   'format.c',
