@@ -77,6 +77,7 @@ static void test_seeks(Place place)
     const GstClockTime starts[] = {5 * GST_SECOND, GST_SECOND, 3 * GST_SECOND};
     for (size_t index = 0; index < G_N_ELEMENTS(starts); index++) {
         const gint64 start = (gint64)starts[index];
+        rig_wait_until_playing(rig);
         g_assert_true(gst_element_seek(rig->pipeline, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
                                        GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET,
                                        start + 190 * GST_MSECOND));
@@ -161,7 +162,7 @@ static void test_overdue_pairs_give_way(void)
     push_backlog(rig, "left", 0, 1);
     push_backlog(rig, "right", 0, 1);
     g_assert_cmpuint(pull_time(rig), ==, 0);
-    gst_element_get_state(rig->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+    rig_wait_until_playing(rig);
     gst_element_set_base_time(rig->element, 0);
     GstPad *sink = GST_BASE_SINK_PAD(rig_get(rig, "out"));
     gst_pad_push_event(sink, gst_event_new_latency(GST_SECOND));

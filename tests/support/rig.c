@@ -115,6 +115,13 @@ void rig_free(Rig *rig)
     g_free(rig);
 }
 
+void rig_wait_until_playing(const Rig *rig)
+{
+    GstState state = GST_STATE_NULL;
+    gst_element_get_state(rig->pipeline, &state, NULL, PATIENCE);
+    g_assert_cmpint(state, ==, GST_STATE_PLAYING);
+}
+
 GstElement *rig_get(const Rig *rig, const char *name)
 {
     GstElement *element = gst_bin_get_by_name(GST_BIN(rig->pipeline), name);

@@ -40,6 +40,10 @@ char *rig_sink(Place place, const char *output_caps);
 void rig_free(Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
 
+/* A frame can come out before the pipeline has finished starting. A flush that falls in between
+ * leaves the sink paused for good, so call this before each flush or seek. */
+void rig_wait_until_playing(const Rig *rig);
+
 /* Not a new reference. */
 GstElement *rig_get(const Rig *rig, const char *name);
 

@@ -245,6 +245,7 @@ static void test_flush_forgets_the_last_frame(Place place)
     g_auto(CvisImage) bright = flat(8, 8, 200);
     rig_push(rig, &dark);
     assert_next_regions(rig, "");
+    rig_wait_until_playing(rig);
     gst_element_send_event(rig_get(rig, "in"), gst_event_new_flush_start());
     gst_element_send_event(rig_get(rig, "in"), gst_event_new_flush_stop(TRUE));
     rig_push(rig, &bright);
