@@ -12,6 +12,9 @@
 /* The volume holds a multiple of this many costs for each pixel. */
 #define STEREO_DEPTH_MULTIPLE 16
 
+/* In place of a colour step, in a repeating pattern. */
+#define STEREO_NO_EDGE UINT8_MAX
+
 typedef enum {
     STEREO_LEFT,
     STEREO_RIGHT,
@@ -39,6 +42,12 @@ typedef struct __attribute__((aligned(8))) {
     uint32_t links; /* to the pixel before */
     uint32_t evidence;
 } StereoRun;
+
+/* How a strip of the left eye repeats along its row. */
+typedef struct __attribute__((aligned(4))) {
+    uint16_t period; /* 0 if it does not */
+    bool exact;      /* but for the noise */
+} StereoRepeat;
 
 /* How far down the right eye shows one patch of the left. */
 typedef struct {
@@ -79,6 +88,7 @@ typedef struct {
     uint32_t *used_bits; /* of the GRAY16 inputs */
     StereoProbe *probes;
     StereoAlignment *alignment; /* all zero without align_eyes */
+    StereoRepeat *repeats;      /* for each strip; all zero without repeat_penalty */
 
     /* With every row of the image. */
     uint8_t *luma[2];

@@ -61,6 +61,9 @@ static void read_inputs(Run *run)
 static void compute_costs(Run *run)
 {
     const StereoJob *job = run->job;
+    if (job->params.repeat_penalty && stereo_whole_strips(job))
+        QUEUE(run, pixels, STEREO_FIND_REPEATS, stereo_whole_strips(job), stereo_strip_rows(job));
+    mark(run, "repeating patterns");
     each_pixel(run, STEREO_PREPARE);
     if (job->right_edges)
         QUEUE(run, pixels, STEREO_FIND_RIGHT_EDGES, job->depth + job->width, job->height);

@@ -23,18 +23,21 @@ CVIS_INLINE int stereo_eased(int penalty, int sixteenths_at_edge, int edge)
     return (penalty * (16 * 256 - (16 - sixteenths_at_edge) * strength)) >> 13;
 }
 
-/* Depth edges are mostly colour edges. Floors and tables come nearer down the picture, and few
- * things do the opposite. */
+/* Depth edges are mostly colour edges, but not those of a pattern. Floors and tables come nearer
+ * down the picture, and few things do the opposite. */
 CVIS_INLINE StereoPenalties stereo_penalties(const CvisStereoParams *params, StereoAxis axis,
                                              int edge)
 {
     const bool across = axis == STEREO_ROWS;
+    const bool repeats = edge == STEREO_NO_EDGE;
+    edge = repeats ? 0 : edge;
     const int step = across ? stereo_eased(params->step_penalty_x, 8, edge)
                             : stereo_eased(params->step_penalty_y, 2, edge);
     const int jump = across ? stereo_eased(params->jump_penalty_x, 2, edge)
                             : stereo_eased(params->jump_penalty_y, 3, edge);
     const int bias = across ? 0 : step / 2;
-    const StereoPenalties penalties = {step - bias, step + bias, jump};
+    const StereoPenalties penalties = {step - bias, step + bias,
+                                       repeats ? params->repeat_penalty >> 1 : jump};
     return penalties;
 }
 

@@ -26,6 +26,8 @@ CVIS_INLINE void stereo_prepare(const StereoJob *job, int x, int y)
         RUN(stereo_unpack);                                                                        \
     case STEREO_ALIGN:                                                                             \
         RUN(stereo_align);                                                                         \
+    case STEREO_FIND_REPEATS:                                                                      \
+        RUN(stereo_find_repeat);                                                                   \
     case STEREO_PREPARE:                                                                           \
         RUN(stereo_prepare);                                                                       \
     case STEREO_FIND_RIGHT_EDGES:                                                                  \

@@ -48,6 +48,7 @@ static void take_input_planes(Arena *arena, StereoJob *job)
     TAKE(used_bits, 1);
     TAKE(probes, STEREO_PROBES);
     TAKE(alignment, 1);
+    TAKE(repeats, (size_t)stereo_strip_columns(job) * stereo_strip_rows(job));
     for (int index = 0; index < 2; index++) {
         TAKE_IMAGE_PLANE(luma[index]);
         TAKE_PLANE(slopes[index]);

@@ -4,6 +4,7 @@
 
 #include "stereo/blanks.h"
 #include "stereo/check.h"
+#include "stereo/repeats.h"
 
 #define STEREO_POOL_RADIUS 3
 #define STEREO_FIT_WEIGHT 80
@@ -56,7 +57,8 @@ CVIS_INLINE void stereo_estimate_pixel(const StereoJob *job, int x, int y)
         stereo_estimate(winner.disparity + 2, total, cvis_divide_rounded(sum, total));
     const bool trusted = stereo_verdict(job, x, y, winner) == STEREO_TRUSTED;
     job->estimates[0][index] = trusted ? estimate : 0;
-    job->agreement[0][index] = (int16_t)(trusted ? agreement : 0);
+    const bool vouches = trusted && !stereo_has_twin(job, x, y, winner.disparity);
+    job->agreement[0][index] = (int16_t)(vouches ? agreement : 0);
 }
 
 /* The weighted mean of a valid estimate and those within one disparity of it along an axis. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stereo/colour.h"
-#include "stereo/job.h"
+#include "stereo/repeats.h"
 
 /* Colours may be further apart near the centre. Where that lets two neighbours differ by more, the
  * arm ends there too. */
@@ -49,8 +49,9 @@ CVIS_INLINE void stereo_find_axis(const StereoJob *job, StereoAxis axis, int x, 
     const CvisStereoParams *params = &job->params;
     const int step = axis == STEREO_ROWS ? 1 : job->pitch * params->row_interval;
     const uint32_t *colour = job->colours[STEREO_LEFT] + stereo_image_index(job, x, y);
+    const int edge = cvis_min(stereo_colour_distance(*colour, colour[-step]), STEREO_NO_EDGE - 1);
     job->edges[axis][stereo_index(job, x, y)] =
-        (uint8_t)stereo_colour_distance(*colour, colour[-step]);
+        (uint8_t)(stereo_repeat_at(job, x, y).period ? STEREO_NO_EDGE : edge);
     if (!job->arms[axis])
         return;
 

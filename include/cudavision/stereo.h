@@ -25,7 +25,8 @@ typedef struct {
     int census_threshold, census_weight, slope_weight, luma_weight;
     int arm_length, arm_near_length, arm_near_threshold, arm_far_threshold, arm_imbalance;
     int aggregation_passes;
-    int step_penalty_x, jump_penalty_x, step_penalty_y, jump_penalty_y, right_edge_threshold;
+    int step_penalty_x, jump_penalty_x, step_penalty_y, jump_penalty_y;
+    int repeat_penalty, right_edge_threshold;
     int uniqueness, subpixel, speckle_size;
     int voting_passes, adjust_edges, smoothing_length, fill_reach;
 } CvisStereoParams;

@@ -227,6 +227,56 @@ static void test_thin_pole(const void *preset)
     }
 }
 
+/* Shares of the stripes that the whole range can see. */
+typedef struct {
+    double right, wrong;
+} Shares;
+
+static Shares match_stripes(const CvisStereoParams *params, Surface stripes, float behind)
+{
+    const Surface surfaces[] = {stripes, wall(behind, 60)};
+    g_auto(Scene) scene = scene_draw(400, 200, surfaces, stripes.width > 0 ? 2 : 1, 1.5F);
+    g_auto(CvisImage) disparity = match_pair(params, &scene.left, &scene.right, fastest_memory());
+    Shares counts = {0};
+    for (int y = 40; y < 160; y++) {
+        for (int x = 120; x < 340; x++) {
+            const float error = fabsf(disparity_at(&disparity, 0, x, y) - stripes.disparity);
+            counts.right += error <= 1;
+            counts.wrong += error > 1;
+        }
+    }
+    const Shares shares = {counts.right / (120 * 220), counts.wrong / (120 * 220)};
+    g_test_message("stripes of %.1f px at %.1f: %.3f right, %.3f wrong", stripes.period,
+                   stripes.disparity, shares.right, shares.wrong);
+    return shares;
+}
+
+static void test_repeating_patterns(const void *preset)
+{
+    const CvisStereoParams params = with_range(preset, 0, 64);
+    const float periods[] = {8, 12, 17.3F, 26};
+    for (size_t index = 0; index < G_N_ELEMENTS(periods); index++) {
+        Surface stripes = wall(30, 60);
+        stripes.period = periods[index];
+        /* With no end in view, nothing says which period is meant. */
+        g_assert_cmpfloat(match_stripes(&params, stripes, 0).wrong, <, 0.01);
+
+        stripes.x = 120;
+        stripes.y = 40;
+        stripes.width = 220;
+        stripes.height = 120;
+        const Shares on_a_wall = match_stripes(&params, stripes, 30);
+        g_assert_cmpfloat(on_a_wall.right, >, 0.95);
+        g_assert_cmpfloat(on_a_wall.wrong, <, 0.01);
+        g_assert_cmpfloat(match_stripes(&params, stripes, 9).wrong, <, 0.05);
+    }
+
+    /* The periods on either side are out of the range. */
+    Surface wide = wall(30, 60);
+    wide.period = 40;
+    g_assert_cmpfloat(match_stripes(&params, wide, 0).right, >, 0.95);
+}
+
 static void develop(const CvisImage *image, float gain, float gamma)
 {
     for (int y = 0; y < image->height; y++) {
@@ -289,6 +339,7 @@ int main(int argc, char **argv)
         {"extreme-penalties", test_extreme_penalties},
         {"blank", test_blank},
         {"thin-pole", test_thin_pole},
+        {"repeating-patterns", test_repeating_patterns},
         {"exposure", test_exposure},
         {"rows-out", test_rows_out},
     };

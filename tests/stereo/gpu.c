@@ -119,6 +119,30 @@ static void test_random(void)
     }
 }
 
+static void test_repeating_patterns(void)
+{
+    if (skip_without_gpu())
+        return;
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (int round = 0; round < 12; round++) {
+        const CvisStereoParams params = random_params(random, round);
+        const Surface surfaces[] = {
+            {.disparity = 2, .colour = {140, 130, 120}, .contrast = 60},
+            {.x = (float)up_to(random, 60) - 30,
+             .y = 6,
+             .width = 200,
+             .height = 24,
+             .disparity = 9,
+             .colour = {120, 120, 120},
+             .contrast = 70,
+             .period = (float)g_rand_double_range(random, 3, 30)},
+        };
+        g_auto(Scene) scene =
+            scene_draw(64 + up_to(random, 150), 25 + up_to(random, 15), surfaces, 2, 2);
+        compare(&params, &scene.left, &scene.right, random);
+    }
+}
+
 /* Several stretches a row, and regions over many tiles. */
 static void test_large(void)
 {
@@ -175,6 +199,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stereo/gpu/random", test_random);
+    g_test_add_func("/stereo/gpu/repeating-patterns", test_repeating_patterns);
     g_test_add_func("/stereo/gpu/large", test_large);
     g_test_add_func("/stereo/gpu/crowd", test_crowd);
     return g_test_run();

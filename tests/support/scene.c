@@ -76,8 +76,10 @@ static void draw_row(const CvisImage *image, const Surface *surfaces, int count,
     for (int x = 0; x < image->width; x++, pixel += 4) {
         const Hit hit = look(surfaces, count, right_eye, (float)x, (float)y);
         const Surface *surface = &surfaces[hit.surface];
+        float shade = surface->contrast *
+                      (surface->period > 0 ? sinf(2 * (float)G_PI * hit.left_x / surface->period)
+                                           : texture(hit.left_x, (float)y, hit.surface));
         /* Three uniform values have a deviation of 1, and nearly a bell's shape. */
-        float shade = surface->contrast * texture(hit.left_x, (float)y, hit.surface);
         for (int draw = 1; draw <= 3; draw++)
             shade += noise * random_at(x, y, -draw - 3 * right_eye);
         for (int channel = 0; channel < 3; channel++)
@@ -125,15 +127,15 @@ Scene scene_room(int width, int height, int disparities)
 {
     /* As shares of the width, the height and the range. */
     Surface surfaces[] = {
-        {0.00F, 0.00F, 0, 0, 0.14F, 0.03F, 0, {196, 186, 160}, false, 14},         /* back wall */
-        {0.00F, 0.56F, 0, 0, 0.16F, 0, 1.55F, {128, 96, 70}, false, 30},           /* floor */
-        {0.86F, 0.00F, 0, 0, 0.17F, 1.90F, 0, {150, 170, 190}, false, 16},         /* side wall */
-        {0.44F, 0.10F, 0.20F, 0.22F, 0.20F, 0, 0, {70, 110, 150}, false, 60},      /* picture */
-        {0.16F, 0.26F, 0.17F, 0.46F, 0.36F, 0.30F, 0, {170, 70, 60}, false, 26},   /* cupboard */
-        {0.40F, 0.52F, 0.22F, 0.30F, 0.60F, -0.20F, 0, {200, 160, 80}, false, 34}, /* crate */
-        {0.66F, 0.60F, 0.17F, 0.30F, 0.72F, 0, 0, {60, 140, 90}, true, 40},        /* ball */
-        {0.70F, 0.20F, 0.008F, 0.50F, 0.38F, 0, 0, {50, 50, 60}, false, 20},       /* lamp's pole */
-        {0.66F, 0.12F, 0.09F, 0.12F, 0.40F, 0, 0, {230, 220, 130}, true, 18},      /* its shade */
+        {0.00F, 0.00F, 0, 0, 0.14F, 0.03F, 0, {196, 186, 160}, false, 14, 0},       /* back wall */
+        {0.00F, 0.56F, 0, 0, 0.16F, 0, 1.55F, {128, 96, 70}, false, 30, 0},         /* floor */
+        {0.86F, 0.00F, 0, 0, 0.17F, 1.90F, 0, {150, 170, 190}, false, 16, 0},       /* side wall */
+        {0.44F, 0.10F, 0.20F, 0.22F, 0.20F, 0, 0, {70, 110, 150}, false, 60, 0},    /* picture */
+        {0.16F, 0.26F, 0.17F, 0.46F, 0.36F, 0.30F, 0, {170, 70, 60}, false, 26, 0}, /* cupboard */
+        {0.40F, 0.52F, 0.22F, 0.30F, 0.60F, -0.20F, 0, {200, 160, 80}, false, 34, 0}, /* crate */
+        {0.66F, 0.60F, 0.17F, 0.30F, 0.72F, 0, 0, {60, 140, 90}, true, 40, 0},        /* ball */
+        {0.70F, 0.20F, 0.008F, 0.50F, 0.38F, 0, 0, {50, 50, 60}, false, 20, 0},  /* lamp's pole */
+        {0.66F, 0.12F, 0.09F, 0.12F, 0.40F, 0, 0, {230, 220, 130}, true, 18, 0}, /* its shade */
     };
     for (size_t index = 0; index < G_N_ELEMENTS(surfaces); index++) {
         Surface *surface = &surfaces[index];

@@ -19,6 +19,7 @@ typedef struct {
     uint8_t colour[3];
     bool round;
     float contrast; /* of its texture, in levels; 0 is blank */
+    float period;   /* of upright stripes in place of the texture, in pixels */
 } Surface;
 
 /* `noise` is each sensor's standard deviation, in levels. One surface must have no end. */
