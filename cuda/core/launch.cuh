@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/error.h"
+#include "core/warp.cuh"
 
 struct LaunchShape {
     dim3 grid, block;
@@ -21,6 +22,15 @@ __device__ __forceinline__ int2 thread_position()
 {
     return make_int2(int(blockIdx.x * blockDim.x + threadIdx.x),
                      int(blockIdx.y * blockDim.y + threadIdx.y));
+}
+
+/* Of the current GPU. */
+inline CvisStatus count_multiprocessors(int *count)
+{
+    int device = 0;
+    CVIS_TRY(cvis_cuda_status(cudaGetDevice(&device), "find the GPU"));
+    return cvis_cuda_status(cudaDeviceGetAttribute(count, cudaDevAttrMultiProcessorCount, device),
+                            "count the multiprocessors");
 }
 
 /* A kernel's allowance of shared memory holds for all threads, so none may lower it between

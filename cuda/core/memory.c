@@ -1,6 +1,7 @@
 #include "core/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/sysinfo.h>
 
 #include "core/error.h"
@@ -39,6 +40,17 @@ CvisStatus cvis_alloc(CvisMemory memory, size_t bytes, const char *purpose, void
     *data = NULL;
     return memory == CVIS_MEMORY_CUDA ? alloc_cuda(bytes, purpose, data)
                                       : alloc_host(bytes, purpose, data);
+}
+
+CvisStatus cvis_clear(CvisMemory memory, void *data, size_t bytes)
+{
+    if (memory == CVIS_MEMORY_HOST) {
+        memset(data, 0, bytes);
+        return CVIS_OK;
+    }
+    CVIS_TRY(
+        cvis_cuda_status(cudaMemsetAsync(data, 0, bytes, cudaStreamPerThread), "clear memory"));
+    return cvis_cuda_status(cudaStreamSynchronize(cudaStreamPerThread), "clear memory");
 }
 
 void cvis_free(CvisMemory memory, void *data)

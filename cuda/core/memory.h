@@ -12,4 +12,7 @@
 CVIS_INTERNAL CvisStatus cvis_alloc(CvisMemory memory, size_t bytes, const char *purpose,
                                     void **data);
 
+/* Zeroes new memory, and waits until any stream would see that. */
+CVIS_INTERNAL CvisStatus cvis_clear(CvisMemory memory, void *data, size_t bytes);
+
 CVIS_INTERNAL void cvis_free(CvisMemory memory, void *data);

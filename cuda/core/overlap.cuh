@@ -22,6 +22,13 @@ __device__ __forceinline__ void wait_for_previous_kernel()
 #endif
 }
 
+/* Most kernels of launch_overlapped() start with this. */
+__device__ __forceinline__ void follow_previous_kernel()
+{
+    wait_for_previous_kernel();
+    let_next_kernel_start();
+}
+
 /* Safe before that wait, since the L2 cache sees whatever is written later. */
 __device__ __forceinline__ void prefetch_before_waiting(const void *address)
 {

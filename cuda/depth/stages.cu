@@ -7,7 +7,6 @@
 namespace
 {
 
-constexpr int WARP = 32;
 constexpr int ROWS_A_THREAD = 4;
 constexpr dim3 BLOCK(WARP, 8);
 
@@ -16,8 +15,7 @@ __global__ void convert(const __grid_constant__ ConvertJob job)
     const int2 at = thread_position();
     const int top = at.y * ROWS_A_THREAD;
     const int last = job.matches.height - 1;
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
     if (at.x >= job.matches.width)
         return;
     Match matches[ROWS_A_THREAD];
@@ -34,8 +32,7 @@ template <auto ELEMENT, typename Job>
 __global__ void apply(const __grid_constant__ Job job, int width, int height)
 {
     const int2 at = thread_position();
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
     if (at.x < width && at.y < height)
         ELEMENT(&job, at.x, at.y);
 }
@@ -51,7 +48,7 @@ __device__ int warp_best_column(const SurveyJob &job, int probe, int shunned)
 {
     int least = best_column(&job, probe, int(threadIdx.x), WARP, shunned);
     for (int distance = WARP / 2; distance > 0; distance /= 2)
-        least = min(least, __shfl_xor_sync(~0U, least, distance));
+        least = min(least, __shfl_xor_sync(ALL_LANES, least, distance));
     return least;
 }
 

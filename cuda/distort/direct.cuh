@@ -9,7 +9,7 @@
 
 __device__ __forceinline__ Point from_lane(Point at, int lane)
 {
-    return point(__shfl_sync(~0U, at.x, lane), __shfl_sync(~0U, at.y, lane));
+    return point(__shfl_sync(ALL_LANES, at.x, lane), __shfl_sync(ALL_LANES, at.y, lane));
 }
 
 __device__ __forceinline__ int2 fixed_point(Point at)
@@ -21,10 +21,11 @@ __device__ __forceinline__ int2 fixed_point(Point at)
 __device__ __forceinline__ bool has_long_steps(const Column &column)
 {
     const Point source = column.sources[0];
-    const Point across = point_minus(from_lane(source, max(int(threadIdx.x % 32) - 1, 0)), source);
+    const Point across =
+        point_minus(from_lane(source, max(int(threadIdx.x % WARP) - 1, 0)), source);
     const Point down = point_minus(column.sources[1], source);
-    return __any_sync(~0U, fmaxf(point_square(across), point_square(down)) >
-                               SHRINK_LIMIT * SHRINK_LIMIT);
+    return __any_sync(ALL_LANES, fmaxf(point_square(across), point_square(down)) >
+                                     SHRINK_LIMIT * SHRINK_LIMIT);
 }
 
 /* A footprint in fixed point. */
@@ -115,7 +116,7 @@ struct Stragglers {
     } pixels[BAND_WIDTH * BAND_HEIGHT];
 };
 
-constexpr int DIRECT_BYTES = THREADS / 32 * sizeof(Stragglers);
+constexpr int DIRECT_BYTES = THREADS / WARP * sizeof(Stragglers);
 
 /* One lane's column, at (x, top) of its tile. */
 class DirectColumn
@@ -145,7 +146,8 @@ class DirectColumn
         const int height = x < tile.width ? min(BAND_HEIGHT, tile.height - top) : 0;
         const unsigned wanted = (1U << height) - 1;
         const unsigned inner = wanted & inner_rows();
-        const int stragglers = __any_sync(~0U, inner != wanted) ? sort_outer(wanted & ~inner) : 0;
+        const int stragglers =
+            __any_sync(ALL_LANES, inner != wanted) ? sort_outer(wanted & ~inner) : 0;
         if (inner != 0)
             make_inner(inner);
         if (stragglers > 0)
@@ -155,12 +157,12 @@ class DirectColumn
   private:
     static __device__ __forceinline__ int lane()
     {
-        return int(threadIdx.x % 32);
+        return int(threadIdx.x % WARP);
     }
 
     static __device__ __forceinline__ Stragglers &queue()
     {
-        return reinterpret_cast<Stragglers *>(workspace())[threadIdx.x / 32];
+        return reinterpret_cast<Stragglers *>(workspace())[threadIdx.x / WARP];
     }
 
     __device__ __forceinline__ unsigned inner_rows() const
@@ -197,7 +199,7 @@ class DirectColumn
         for (int y = 0; y < BAND_HEIGHT; y++) {
             const bool straddles =
                 (rows >> y & 1) && !is_blank(&job, &layer, column.sources[y], margin);
-            const unsigned lanes = __ballot_sync(~0U, straddles);
+            const unsigned lanes = __ballot_sync(ALL_LANES, straddles);
             if (straddles)
                 queue().pixels[count + __popc(lanes & ((1U << lane()) - 1))] = {
                     column.sources[y], uint16_t(x), uint16_t(top + y)};

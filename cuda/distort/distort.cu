@@ -40,7 +40,7 @@ __device__ __forceinline__ void plan_tile(const Launch &launch, int index, int l
 {
     const DistortJob &job = launch.job;
     const LayerJob &layer = job.layers[index];
-    const int lane = int(threadIdx.x % 32);
+    const int lane = int(threadIdx.x % WARP);
     Tile &tile = plan.tile;
     if (lane == 0) {
         if (launch.images)
@@ -58,7 +58,7 @@ __device__ __forceinline__ void plan_tile(const Launch &launch, int index, int l
     plan.probes[lane] = exact;
     __syncwarp();
     Patch patch = patch_through(plan.probes);
-    if (!__all_sync(~0U, patch_meets(&patch, probe, exact)) || lane != 0)
+    if (!__all_sync(ALL_LANES, patch_meets(&patch, probe, exact)) || lane != 0)
         return;
 
     tile.patched = true;
@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE)
 
     /* Each warp of a block has its own scheduler, so blocks take turns at which one plans. */
     const unsigned planner = (blockIdx.x * 0x9e3779b1U + blockIdx.y * 0x85ebca77U) >> 30;
-    if (threadIdx.x / 32 == planner)
+    if (threadIdx.x / WARP == planner)
         plan_tile(launch, index, left,
                   (tile_row - launch.first_tile_row[index]) * layer.tile_height, plan);
     __syncthreads();
@@ -178,12 +178,8 @@ __global__ void paint_mask(const __grid_constant__ MaskJob job)
 CvisStatus distort_cuda(const DistortJob *job, const ImageJob *images,
                         const ImageJob *device_images, int count, CvisStream stream)
 {
-    int device = 0;
     int multiprocessors = 0;
-    CVIS_TRY(cvis_cuda_status(cudaGetDevice(&device), "find the device"));
-    CVIS_TRY(cvis_cuda_status(
-        cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
-        "count the multiprocessors"));
+    CVIS_TRY(count_multiprocessors(&multiprocessors));
     const int blocks_at_once = multiprocessors * BLOCKS_AT_ONCE;
     const int columns = cvis_div_up(job->layers[0].output_width, TILE_WIDTH);
     Launch work = {*job,

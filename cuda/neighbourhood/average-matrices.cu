@@ -20,7 +20,7 @@ constexpr int TILE_BYTES = 256;
 constexpr int TILE_ROWS = 32;
 constexpr int WARP_BLOCKS = 8;
 constexpr int WARPS_ACROSS = TILE_BYTES / BLOCK / WARP_BLOCKS;
-constexpr int THREADS = TILE_ROWS / BLOCK * WARPS_ACROSS * 32;
+constexpr int THREADS = TILE_ROWS / BLOCK * WARPS_ACROSS * WARP;
 constexpr int FINISHED_PITCH = TILE_BYTES + CHUNK_BYTES; /* odd in chunks, so no banks conflict */
 /* The most parts into which a weight of 1 can be cut, with the sums in 24 bits. */
 constexpr int MOST_PARTS_DOWN = 1 << 15;
@@ -138,11 +138,11 @@ __global__ void __launch_bounds__(THREADS)
                  area.rows + bands.taps_down - 1},
                 tile + Shape::REACH * BLOCK + (-bands.left & -CHUNK_BYTES), Shape::PITCH);
 
-    const int lane = int(threadIdx.x % 32);
+    const int lane = int(threadIdx.x % WARP);
     const int group = lane / 4;
     const int member = lane % 4;
-    const int x = int(threadIdx.x / 32 % WARPS_ACROSS) * WARP_BLOCKS * BLOCK;
-    const int y = int(threadIdx.x / 32 / WARPS_ACROSS) * BLOCK;
+    const int x = int(threadIdx.x / WARP % WARPS_ACROSS) * WARP_BLOCKS * BLOCK;
+    const int y = int(threadIdx.x / WARP / WARPS_ACROSS) * BLOCK;
     /* Operands are neighbouring registers, so a value that two need is better read twice. */
     const auto *words = reinterpret_cast<const volatile uint32_t *>(pairs);
     uint4 down[Shape::DEPTH];

@@ -66,9 +66,10 @@ __global__ void __launch_bounds__(MAX_THREADS)
     }
     __syncthreads();
 
-    const int row = int(threadIdx.x % 32);
+    const int row = int(threadIdx.x % WARP);
 #pragma unroll 1
-    for (int run = int(threadIdx.x / 32); run < job.columns / RUN; run += int(blockDim.x / 32)) {
+    for (int run = int(threadIdx.x / WARP); run < job.columns / RUN;
+         run += int(blockDim.x / WARP)) {
         const int pixel = run / channels * RUN;
         const int first = pixel * channels + run % channels;
         if (first >= area.columns)

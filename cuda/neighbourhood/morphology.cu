@@ -69,8 +69,8 @@ __global__ void __launch_bounds__(CVIS_MAX_TILE_BYTES / 4 / WORDS, GATHERS ? 1 :
     extern __shared__ uint4 shared[];
     constexpr int SIZE = sizeof(Sample);
     char *tile = reinterpret_cast<char *>(shared) + SLACK_BYTES<WORDS>;
-    const int warp_start = int(threadIdx.x / 32) * WARP_BYTES<WORDS>;
-    uint32_t *own = reinterpret_cast<uint32_t *>(tile + warp_start) + threadIdx.x % 32;
+    const int warp_start = int(threadIdx.x / WARP) * WARP_BYTES<WORDS>;
+    uint32_t *own = reinterpret_cast<uint32_t *>(tile + warp_start) + threadIdx.x % WARP;
     const CvisTileArea output = block_area(pass, plan.output_bytes / SIZE, plan.output_rows);
 
     load_source(pass, pass.image,

@@ -350,8 +350,7 @@ __global__ __launch_bounds__(WARP *WARPS, 6) void convert(const __grid_constant_
         wait_for_previous_kernel();
     Strip strip = {};
     read_patch<FROM>(patch, job, steps, &strip);
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
 
     map_strip(&job, steps, stops, &strip, PIXELS);
     if constexpr (TO == YUV) {
@@ -372,8 +371,7 @@ __global__ __launch_bounds__(WARP *WARPS) void add_moments(const __grid_constant
     Patch<ROWS> patch = patch_of_thread<ROWS>(job, nullptr);
     const Steps steps = known_steps<FROM, TO, false>(job);
     const int height = int(threadIdx.x) < patch.lanes ? job.output.height : 0;
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
 
     Moments own[3] = {};
     for (; patch.y < height; patch.y += int(gridDim.y) * WARPS * ROWS) {

@@ -14,8 +14,6 @@ constexpr int THREADS = 128;
 constexpr int MOST_SHARING_LANES = 16; /* a warp must hold both pixels of a chroma sample */
 constexpr int MOST_SHARING_WARPS = 32;
 
-constexpr unsigned ALL_LANES = ~0U;
-
 /* Blocks are threadIdx.x lanes that share a column, by threadIdx.y columns. Where that is one warp,
  * threadIdx.z such warps may share out the filter's rows. */
 __device__ __forceinline__ int thread_column(const ConvertJob &job)
@@ -178,8 +176,7 @@ __global__ __launch_bounds__(WIDE ? 32 * MOST_SHARING_WARPS : THREADS,
     __shared__ uint32_t stops[COLORMAP_STOPS];
     if (job.steps.paints)
         share_stops(&job, stops);
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
 
     const Surface &output = job.output;
     const int y = int(blockIdx.y) * ROWS;
@@ -205,8 +202,7 @@ __global__ __launch_bounds__(THREADS, 6) void add_moments(const __grid_constant_
                                                           Moments *moments)
 {
 
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
 
     Moments own[3] = {};
     for (int y = int(blockIdx.y) * ROWS; y < job.output.height; y += int(gridDim.y) * ROWS) {
@@ -216,7 +212,7 @@ __global__ __launch_bounds__(THREADS, 6) void add_moments(const __grid_constant_
         if (threadIdx.x == 0 && thread_column(job) < job.output.width)
             add_strip_moments(job.steps, &strip, ROWS, kept, own);
     }
-    add_block_moments<THREADS / 32>(own, moments);
+    add_block_moments<THREADS / WARP>(own, moments);
 }
 
 /* Adds to `moments`, or converts if that is NULL. */

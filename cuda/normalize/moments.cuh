@@ -21,11 +21,9 @@ __device__ __forceinline__ void add_block_moments(const Moments own[3], Moments 
     FOR_EACH (index, SUMS) {
         const Moments &of_channel = own[index / 3];
         const double parts[] = {of_channel.count, of_channel.sum, of_channel.squares};
-        double sum = parts[index % 3];
-        for (int distance = 16; distance > 0; distance /= 2)
-            sum += __shfl_xor_sync(~0U, sum, distance);
-        if (thread % 32 == 0)
-            of_warps[thread / 32][index] = sum;
+        const double sum = warp_sum(parts[index % 3]);
+        if (thread % WARP == 0)
+            of_warps[thread / WARP][index] = sum;
     }
     __syncthreads();
     if (thread >= SUMS)

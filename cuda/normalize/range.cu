@@ -14,7 +14,6 @@ constexpr int THREADS = 512;
 constexpr int MOST_BLOCKS = 256; /* of a pass */
 constexpr int GUESSED = 2;       /* which of the frame's bins hold the guess */
 constexpr int DEPTH = 4;         /* loads in flight for each thread */
-constexpr unsigned ALL_LANES = ~0U;
 
 /* The grid's last column of blocks counts nothing. Of those, one warp draws the conclusion. */
 __device__ unsigned counting_columns()
@@ -195,8 +194,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constan
         extremes[threadIdx.x] = 0;
     prefetch_chunks<SAMPLE_BYTES(TYPE)>(job);
     __syncthreads();
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
 
     Measurements *measurements = job.measurements;
     if (blockIdx.x == counting_columns()) {
@@ -212,7 +210,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_extremes(const __grid_constan
         high = max(high, key);
     });
     const uint32_t of_warp[] = {warp_maximum(~low), warp_maximum(high)};
-    if (threadIdx.x % 32 < 2)
+    if (threadIdx.x % WARP < 2)
         atomicMax(&extremes[end], end ? of_warp[1] : of_warp[0]);
     __syncthreads();
     if (threadIdx.x < 2)
@@ -327,8 +325,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
         searches[threadIdx.x] = {};
     prefetch_chunks<PASSES>(job);
     __syncthreads();
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
 
     Measurements *measurements = job.measurements;
     const uint32_t guesses[] = {measurements->guesses[0], measurements->guesses[1]};
@@ -363,8 +360,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
 
 __global__ void settle_lines(const __grid_constant__ RangeJob job)
 {
-    wait_for_previous_kernel();
-    let_next_kernel_start();
+    follow_previous_kernel();
     settle_line(&job, job.measurements->smoothed, int(threadIdx.x));
 }
 

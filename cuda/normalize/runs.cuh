@@ -5,7 +5,6 @@
 
 #include "normalize/convert.h"
 
-constexpr int WARP = 32;
 constexpr int MOST_RUN_BYTES = 64;
 
 /* The widest access that divides a run, to which runs must be aligned. */

@@ -1,7 +1,6 @@
 #include "stereo/scratch.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "core/error.h"
 #include "core/memory.h"
@@ -104,17 +103,6 @@ static void lay_out(Arena *arena, StereoJob *job, CvisMemory memory)
                           0);
 }
 
-static CvisStatus clear(CvisMemory memory, void *data, size_t bytes)
-{
-    if (memory == CVIS_MEMORY_HOST) {
-        memset(data, 0, bytes);
-        return CVIS_OK;
-    }
-    CVIS_TRY(
-        cvis_cuda_status(cudaMemsetAsync(data, 0, bytes, cudaStreamPerThread), "clear memory"));
-    return cvis_cuda_status(cudaStreamSynchronize(cudaStreamPerThread), "clear memory");
-}
-
 CvisStatus stereo_alloc_scratch(StereoJob *job, CvisMemory memory, void **scratch, size_t *bytes)
 {
     job->height = cvis_div_up(job->image_height, job->params.row_interval);
@@ -132,5 +120,5 @@ CvisStatus stereo_alloc_scratch(StereoJob *job, CvisMemory memory, void **scratc
     arena = (Arena){.base = (uintptr_t)*scratch};
     lay_out(&arena, job, memory);
     /* No stage writes the margins, where 0 means invalid. */
-    return clear(memory, *scratch, *bytes);
+    return cvis_clear(memory, *scratch, *bytes);
 }

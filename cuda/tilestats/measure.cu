@@ -117,8 +117,7 @@ __device__ __forceinline__ void sum_channels(const TileJob &job, int first, int 
         /* While one block finishes a tile with parts, the bus would be idle. */
         if (KEPT == MOMENTS && job.teams.parts > 1)
             prefetch<Sample, ROWS>(job.channel[first], strip);
-        wait_for_previous_kernel();
-        let_next_kernel_start();
+        follow_previous_kernel();
         /* Inner strips get a copy of the code with no masks and no edges, where that pays. */
         const Strip inner = {strip.x, strip.y, QUAD, ROWS, true};
         const Strip any = {strip.x, strip.y, RGB_STEP ? QUAD : strip.width, strip.height, false};
@@ -171,8 +170,7 @@ __global__ void __launch_bounds__(THREADS, fewest_blocks(sizeof(Sample), KEPT, R
     for (int first = 0; first < channels; first += CHANNELS)
         sum_channels<Sample, KEPT, RGB_STEP, CHANNELS>(job, first, column, counts,
                                                        entry(thread >> entry_shift(job.teams)));
-    wait_for_previous_kernel(); /* also in a thread that had no strip */
-    let_next_kernel_start();
+    follow_previous_kernel(); /* also in a thread that had no strip */
     __syncthreads();
 
     if (counting)

@@ -38,8 +38,9 @@ struct Totals {
             threadIdx.x % WARP < TILE_TOTALS ? atomicExch(total, 0ULL) : 0;
         int index = 0;
         TileSums sums = tile_no_sums();
-        Merger<false, KEPT>::transfer(
-            sums, sums, [&](auto sum) { return decltype(sum)(__shfl_sync(~0U, mine, index++)); });
+        Merger<false, KEPT>::transfer(sums, sums, [&](auto sum) {
+            return decltype(sum)(__shfl_sync(ALL_LANES, mine, index++));
+        });
         sums.minimum = LARGEST - sums.minimum;
         return sums;
     }

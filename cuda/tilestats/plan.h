@@ -1,12 +1,11 @@
 /* How the kernels share out a frame: what the planner and they must agree on. */
 #pragma once
 
+#include "core/warp.h"
 #include "tilestats/job.h"
 
 enum {
     QUAD = 4, /* the samples across a strip */
-    WARP_SHIFT = 5,
-    WARP = 1 << WARP_SHIFT,
     BLOCK_SHIFT = 7,
     THREADS = 1 << BLOCK_SHIFT,
 };

@@ -1,13 +1,14 @@
 /* Merging the sums of threads, always in the same order. KEPT says which sums are in use. */
 #pragma once
 
+#include "core/warp.cuh"
 #include "tilestats/figures.h"
 #include "tilestats/plan.h"
 
 #if __CUDA_ARCH__ >= 800
 __device__ __forceinline__ uint32_t warp_total(uint32_t value)
 {
-    return __reduce_add_sync(~0U, value);
+    return warp_sum(value);
 }
 
 __device__ __forceinline__ uint64_t warp_total(uint64_t value)
@@ -77,7 +78,7 @@ struct Merger {
             for (TileSums &channel : sums) {
                 TileSums other = tile_no_sums();
                 transfer(channel, other,
-                         [&](auto value) { return __shfl_xor_sync(~0U, value, distance); });
+                         [&](auto value) { return __shfl_xor_sync(ALL_LANES, value, distance); });
                 tile_merge(&channel, &other, KEPT, FLOATS);
             }
     }

@@ -137,10 +137,7 @@ static CvisStatus allocate_scratch(CvisTileStats *self)
     job->partial_counts = job->arrivals + merges;
     for (int index = 0; index < job->channels; index++)
         job->channel[index].previous.data = scratch + previous[index];
-    if (self->memory == CVIS_MEMORY_HOST)
-        return CVIS_OK;
-    CVIS_TRY(cvis_cuda_status(cudaMemset(job->totals, 0, counter_bytes), "clear memory"));
-    return cvis_cuda_status(cudaStreamSynchronize(NULL), "clear memory");
+    return cvis_clear(self->memory, job->totals, counter_bytes);
 }
 
 static TileRatio tile_size(CvisTileAxis axis)

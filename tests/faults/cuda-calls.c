@@ -78,7 +78,6 @@ MAY_FAIL(cudaEventElapsedTime, (float *time, cudaEvent_t from, cudaEvent_t to), 
 MAY_FAIL(cudaStreamSynchronize, (cudaStream_t stream), (stream))
 MAY_FAIL(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
          (stream, event, flags))
-MAY_FAIL(cudaMemset, (void *to, int value, size_t bytes), (to, value, bytes))
 MAY_FAIL(cudaMemsetAsync, (void *to, int value, size_t bytes, cudaStream_t stream),
          (to, value, bytes, stream))
 MAY_FAIL(cudaMemcpyAsync,

@@ -4,7 +4,7 @@ wrapped = [
   'cudaEventElapsedTime', 'cudaEventQuery', 'cudaEventRecord', 'cudaEventSynchronize', 'cudaFree',
   'cudaFreeHost', 'cudaFuncGetAttributes', 'cudaFuncSetAttribute', 'cudaGetDevice',
   'cudaGetDeviceCount', 'cudaHostAlloc', 'cudaLaunchKernelExC', 'cudaMalloc', 'cudaMemGetInfo',
-  'cudaMemcpy2DAsync', 'cudaMemcpyAsync', 'cudaMemset', 'cudaMemsetAsync', 'cudaStreamSynchronize',
+  'cudaMemcpy2DAsync', 'cudaMemcpyAsync', 'cudaMemsetAsync', 'cudaStreamSynchronize',
   'cudaStreamWaitEvent', 'gst_cuda_stream_new',
 ]
 faults = executable('test-faults',

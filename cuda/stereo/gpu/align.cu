@@ -71,7 +71,7 @@ constexpr int PROBE_THREADS = 128;
 __global__ void __launch_bounds__(PROBE_THREADS) seek_patches(STEREO_JOB job)
 {
     __shared__ uint32_t best;
-    follow_previous_stage();
+    follow_previous_kernel();
     const int thread = int(threadIdx.x);
     const StereoPatch patch = stereo_patch(&job, int(blockIdx.x));
     PatchRow left[STEREO_PATCH_HEIGHT];
@@ -99,7 +99,7 @@ __global__ void __launch_bounds__(PROBE_THREADS) seek_patches(STEREO_JOB job)
 
 __global__ void fit_probes(STEREO_JOB job)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     StereoProbe probes[STEREO_PROBES / WARP];
 #pragma unroll
     for (int index = 0; index < STEREO_PROBES / WARP; index++)

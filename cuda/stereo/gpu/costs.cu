@@ -160,13 +160,9 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
 /* More stretches fill the GPU more evenly, but each computes an arm's length more at both ends. */
 CvisStatus choose_stretch(const StereoJob &job, Ring ring, int warps_a_stretch, int *stretch)
 {
-    int device = 0;
     int processors = 0;
     int warps_each = 0;
-    CVIS_TRY(cvis_cuda_status(cudaGetDevice(&device), "find the GPU"));
-    CVIS_TRY(cvis_cuda_status(
-        cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device),
-        "measure the GPU"));
+    CVIS_TRY(count_multiprocessors(&processors));
     CVIS_TRY(cvis_cuda_status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
                                   &warps_each, costs_kernel, WARP, size_t(ring.slots) * SLOT_BYTES),
                               "measure the GPU"));

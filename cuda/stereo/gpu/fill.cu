@@ -8,7 +8,7 @@ namespace
 
 __global__ void fill_rows(STEREO_JOB job)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     auto *row = static_cast<uint16_t *>(cvis_row(job.output, int(blockIdx.x)));
     const int lane = int(threadIdx.x);
     int open_from = 0;
@@ -42,7 +42,7 @@ __global__ void fill_rows(STEREO_JOB job)
 
 __global__ void fill_empty_rows(STEREO_JOB job)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     stereo_fill_empty_row(&job, int(blockIdx.x), int(threadIdx.x), WARP);
 }
 

@@ -9,13 +9,6 @@
 
 #define STEREO_JOB const __grid_constant__ StereoJob
 
-/* Every short kernel starts with this. */
-__device__ __forceinline__ void follow_previous_stage()
-{
-    wait_for_previous_kernel();
-    let_next_kernel_start();
-}
-
 /* The linter cannot see what the assembly does with these pointers.
  * NOLINTBEGIN(readability-non-const-parameter) */
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-constexpr int WARP = 32;
-constexpr uint32_t ALL_LANES = 0xffffffffU;
+#include "core/warp.h"
+
 constexpr uint32_t BOTH_HALVES = 0x10001U;
 
 /* __byte_perm() would spend an instruction on masking a selector that is no constant. */
@@ -84,17 +84,6 @@ __device__ __forceinline__ uint32_t warp_pair_min(uint32_t pair)
     for (int distance = WARP / 2; distance > 0; distance /= 2)
         least = min(least, __shfl_xor_sync(ALL_LANES, least, distance));
     return __byte_perm(least, 0, 0x3232);
-#endif
-}
-
-__device__ __forceinline__ int warp_sum(int value)
-{
-#if __CUDA_ARCH__ >= 800
-    return __reduce_add_sync(ALL_LANES, value);
-#else
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
-        value += __shfl_xor_sync(ALL_LANES, value, distance);
-    return value;
 #endif
 }
 

@@ -11,7 +11,7 @@ constexpr int ROW_THREADS = 256;
 template <auto FUNCTION>
 __global__ void pixel_kernel(STEREO_JOB job, int width, int height, int rows)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     const int2 at = thread_position();
     if (at.x >= width)
         return;
@@ -32,7 +32,7 @@ __device__ __forceinline__ void run_along_row(const StereoJob &job, int width)
 template <auto... FUNCTIONS>
 __global__ void row_kernel(STEREO_JOB job, int width)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     (run_along_row<FUNCTIONS>(job, width), ...);
 }
 

@@ -10,7 +10,7 @@ constexpr int WARP_ROWS = 8;
 
 __global__ void runs_kernel(STEREO_JOB job)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     const int2 at = thread_position();
     const int top = at.y * WARP_ROWS;
     uint32_t bits[WARP_ROWS];

@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(TILE_PIXELS) label_tiles(STEREO_JOB job)
     __shared__ uint32_t counts[TILE_PIXELS];
     __shared__ uint16_t values[TILE_PIXELS];
     __shared__ uint32_t run_starts[TILE_HEIGHT];
-    follow_previous_stage();
+    follow_previous_kernel();
 
     const int2 at = thread_position();
     const int lane = int(threadIdx.x);
@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(TILE_PIXELS) label_tiles(STEREO_JOB job)
 /* A block has a tile's top edge in one warp, and its left edge in the other. */
 __global__ void join_tiles(STEREO_JOB job)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     const bool top = threadIdx.y == 0;
     const int along = int(threadIdx.x);
     const int x = int(blockIdx.x) * TILE_WIDTH + (top ? along : 0);
@@ -140,7 +140,7 @@ __device__ __forceinline__ void remove_speckle(const StereoJob *job, int x, int 
 template <auto FUNCTION>
 __global__ void unsettled_kernel(STEREO_JOB job)
 {
-    follow_previous_stage();
+    follow_previous_kernel();
     const int2 at = thread_position();
     const int first = 4 * at.x;
     if (first >= job.width || at.y >= job.height ||
