@@ -23,6 +23,8 @@ subdir('faults')
 plugin_environment = environment()
 plugin_environment.prepend('GST_PLUGIN_PATH', plugin_folder)
 plugin_environment.set('GST_REGISTRY', meson.project_build_root() / 'registry.bin')
+# Tests run side by side, and OpenMP threads that spin would starve each other.
+plugin_environment.set('OMP_WAIT_POLICY', 'passive')
 
 foreach kind : [
   ['library', library_tests, support],

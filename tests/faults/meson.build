@@ -18,6 +18,7 @@ faults = executable('test-faults',
 foreach name : ['soak', 'crowd', 'upheaval', 'cuda-failures', 'bad-input']
   test('faults-' + name, faults, args: ['-r', '/' + name], suite: 'faults', protocol: 'tap',
        timeout: 300,
-       env: {'GST_TRACERS': 'leaks', 'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0',
+       env: {'GST_TRACERS': 'leaks', 'OMP_WAIT_POLICY': 'passive',
+             'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0',
              'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'})
 endforeach
