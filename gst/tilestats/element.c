@@ -25,7 +25,7 @@ struct _GstCvisTileStats {
     } made; /* what `stats` is for */
     GstCvisPort results;
 
-    bool posted, had_regions;
+    bool posted, had_regions, had_threshold;
     guint64 posted_period;
 };
 G_DEFINE_TYPE(GstCvisTileStats, gst_cvis_tile_stats, GST_TYPE_CVIS_FILTER)
@@ -79,6 +79,17 @@ static GstCaps *transform_caps(GstCvisFilter *filter, GstPadDirection direction,
         all = gst_caps_merge(all, other);
     }
     return all;
+}
+
+/* A threshold can add a statistic, and so a plane to the map. Its mere value must not renegotiate,
+ * as a controller changes that on every frame. */
+static void commit(GstCvisFilter *filter)
+{
+    GstCvisTileStats *self = GST_CVIS_TILE_STATS(filter);
+    const bool has_threshold = gst_cvis_tile_has_threshold(&self->active);
+    if (self->active.output == GST_CVIS_TILE_MAP && has_threshold != self->had_threshold)
+        gst_base_transform_reconfigure_src(&filter->parent);
+    self->had_threshold = has_threshold;
 }
 
 static CvisStatus narrow_to_map(const GstCvisTileStats *self, const GstCvisFormat *in,
@@ -302,6 +313,7 @@ static void gst_cvis_tile_stats_class_init(GstCvisTileStatsClass *klass)
     filter->transform_caps = transform_caps;
     filter->fixate = fixate;
     filter->describe = describe;
+    filter->commit = commit;
     filter->prepare = prepare;
     filter->process = process;
     filter->finish = finish;

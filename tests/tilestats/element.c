@@ -135,6 +135,21 @@ static void test_map(Place place)
     assert_next_map(rig, &params, &image, "4:5:2:1");
 }
 
+static void test_threshold_adds_to_the_map(Place place)
+{
+    g_autoptr(Rig) rig = rig_new(place, "cudatilestats output=map stats=histogram bins=2", NULL);
+    g_auto(CvisImage) image = noise(CVIS_FORMAT_GRAY8, 61, 35);
+    CvisTileParams params = cvis_tile_params();
+    params.bins = 2;
+    for (int frame = 0; frame < 3; frame++) {
+        const bool watches = frame == 1;
+        g_object_set(rig->element, "threshold", watches ? 5.0 : G_MAXDOUBLE, NULL);
+        params.stats = CVIS_TILE_HISTOGRAM | (watches ? CVIS_TILE_DEVIATION : 0);
+        rig_push(rig, &image);
+        assert_next_map(rig, &params, &image, watches ? "8:5:3:1" : "8:5:2:1");
+    }
+}
+
 static void test_planar_tensor(Place place)
 {
     g_autoptr(Rig) rig =
@@ -324,6 +339,7 @@ int main(int argc, char **argv)
     add_test_in_each_place("/tilestats/results-outlive-the-element",
                            test_results_outlive_the_element);
     add_test_in_each_place("/tilestats/map", test_map);
+    add_test_in_each_place("/tilestats/threshold-adds-to-the-map", test_threshold_adds_to_the_map);
     add_test_in_each_place("/tilestats/planar-tensor", test_planar_tensor);
     add_test_in_each_place("/tilestats/overlay-marks-tiles", test_overlay_marks_tiles);
     add_test_in_each_place("/tilestats/overlay-keeps-colours", test_overlay_keeps_colours);
