@@ -70,9 +70,10 @@ static GstCaps *transform_caps(GstCvisFilter *filter, GstPadDirection direction,
         if (output == GST_CVIS_TILE_OVERLAY) {
             g_autoptr(GstCaps) tensors = gst_caps_copy_nth(other, gst_caps_get_size(other) - 1);
             other = gst_caps_truncate(other);
-            copy_field(fields, other, "width");
-            copy_field(fields, other, "height");
-            copy_field(fields, other, "pixel-aspect-ratio");
+            const char *const kept[] = {"width", "height", "pixel-aspect-ratio", "interlace-mode",
+                                        "field-order", "multiview-mode", "multiview-flags"};
+            for (size_t field = 0; field < G_N_ELEMENTS(kept); field++)
+                copy_field(fields, other, kept[field]);
             if (direction == GST_PAD_SRC)
                 gst_caps_append(other, g_steal_pointer(&tensors));
         }
@@ -119,9 +120,23 @@ static CvisStatus narrow_to_map(const GstCvisTileStats *self, const GstCvisForma
     return CVIS_OK;
 }
 
+/* The input's caps do not pass its shape on if it is a tensor, or leaves square pixels unsaid. */
+static GstCaps *fixate_overlay(const GstCvisFormat *in, GstCaps *outputs)
+{
+    g_autoptr(GstCaps) same = gst_caps_new_simple(
+        "video/x-raw", "width", G_TYPE_INT, in->width, "height", G_TYPE_INT, in->height,
+        "pixel-aspect-ratio", GST_TYPE_FRACTION, in->is_tensor ? 1 : in->video.par_n,
+        in->is_tensor ? 1 : in->video.par_d, NULL);
+    if (gst_caps_can_intersect(outputs, same))
+        gst_caps_take(&outputs, gst_caps_intersect_full(outputs, same, GST_CAPS_INTERSECT_FIRST));
+    return outputs;
+}
+
 static GstCaps *fixate(GstCvisFilter *filter, const GstCvisFormat *in, GstCaps *outputs)
 {
     const GstCvisTileStats *self = GST_CVIS_TILE_STATS(filter);
+    if (self->active.output == GST_CVIS_TILE_OVERLAY)
+        return fixate_overlay(in, outputs);
     if (self->active.output != GST_CVIS_TILE_MAP)
         return outputs;
     GstCaps *narrowed = gst_caps_new_empty();

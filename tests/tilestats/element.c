@@ -217,6 +217,30 @@ static void test_overlay_keeps_colours(Place place)
     }
 }
 
+static void test_overlay_keeps_the_shape(void)
+{
+    const char *const cases[][3] = {
+        {"cudanormalize ! other/tensors", "videoscale ! video/x-raw,width=16,pixel-aspect-ratio=1/1",
+         "video/x-raw,width=16,height=12"},
+        {"cudanormalize ! other/tensors", "video/x-raw,pixel-aspect-ratio=[1/10,10/1]",
+         "video/x-raw,width=32,height=24,pixel-aspect-ratio=1/1"},
+        {"video/x-raw,interlace-mode=interleaved,pixel-aspect-ratio=4/3", "identity",
+         "video/x-raw,interlace-mode=interleaved,pixel-aspect-ratio=4/3"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_autoptr(Rig) rig =
+            rig_launch(PLACE_CPU,
+                       "videotestsrc num-buffers=1 ! video/x-raw,width=32,height=24 ! identity ! %s ! "
+                       "cudatilestats output=overlay ! %s ! appsink name=out",
+                       cases[index][0], cases[index][1]);
+        g_autoptr(GstSample) sample = rig_pull(rig);
+        g_autoptr(GstCaps) wanted = gst_caps_from_string(cases[index][2]);
+        if (!gst_caps_is_subset(gst_sample_get_caps(sample), wanted))
+            g_error("%s is not %s", gst_caps_to_string(gst_sample_get_caps(sample)),
+                    cases[index][2]);
+    }
+}
+
 static void assert_next_regions(const Rig *rig, const char *expected)
 {
     g_autoptr(GstSample) sample = rig_pull(rig);
@@ -343,6 +367,7 @@ int main(int argc, char **argv)
     add_test_in_each_place("/tilestats/planar-tensor", test_planar_tensor);
     add_test_in_each_place("/tilestats/overlay-marks-tiles", test_overlay_marks_tiles);
     add_test_in_each_place("/tilestats/overlay-keeps-colours", test_overlay_keeps_colours);
+    g_test_add_func("/tilestats/overlay-keeps-the-shape", test_overlay_keeps_the_shape);
     add_test_in_each_place("/tilestats/regions", test_regions);
     add_test_in_each_place("/tilestats/flush", test_flush_forgets_the_last_frame);
     add_test_in_each_place("/tilestats/obstacles-in-disparity", test_obstacles_in_disparity);
