@@ -10,6 +10,7 @@
 #include "common/metas.h"
 #include "tilestats/properties.h"
 
+#define INPUT_CAPS GST_CVIS_VIDEO_CAPS "; " GST_CVIS_TENSOR_CAPS("{ float32, uint8 }")
 #define MAP_CAPS GST_CVIS_TENSOR_CAPS("float32")
 
 G_DECLARE_FINAL_TYPE(GstCvisTileStats, gst_cvis_tile_stats, GST, CVIS_TILE_STATS, GstCvisFilter)
@@ -32,14 +33,28 @@ G_DEFINE_TYPE(GstCvisTileStats, gst_cvis_tile_stats, GST_TYPE_CVIS_FILTER)
 GST_ELEMENT_REGISTER_DEFINE(cudatilestats, "cudatilestats", GST_RANK_NONE,
                             gst_cvis_tile_stats_get_type())
 
-/* A planar tensor counts as the interleaved image that has its colours. */
+static bool is_byte_tensor(const GstCvisFormat *in)
+{
+    return in->is_tensor && in->tensor.type == GST_CVIS_TENSOR_UINT8;
+}
+
+/* A tensor counts as the interleaved image that has its colours. */
 static CvisStatus measured_format(const GstCvisFormat *in, CvisFormat *format)
 {
     *format = in->format == GST_CVIS_FORMAT_OTHER ? CVIS_FORMAT_RGB_F32 : in->format;
     const int channels = in->tensor.channels;
-    if (in->format == GST_CVIS_FORMAT_OTHER && channels != 3 && channels != 4)
+    if (in->is_tensor && channels != 1 && channels != 3 && channels != 4)
         return cvis_fail(CVIS_ERROR_ARGUMENT, "the tensor has %d channels, not 1, 3 or 4",
                          channels);
+    if (!is_byte_tensor(in))
+        return CVIS_OK;
+    if (in->tensor.planar && channels > 1)
+        return cvis_fail(CVIS_ERROR_ARGUMENT,
+                         "a uint8 tensor must be interleaved, as in %d:%d:%d, but is planar",
+                         channels, in->width, in->height);
+    const CvisFormat formats[] = {
+        [1] = CVIS_FORMAT_GRAY8, [3] = CVIS_FORMAT_RGB, [4] = CVIS_FORMAT_RGBA};
+    *format = formats[channels];
     return CVIS_OK;
 }
 
@@ -64,14 +79,14 @@ static GstCaps *transform_caps(GstCvisFilter *filter, GstPadDirection direction,
     GstCaps *all = gst_caps_new_empty();
     for (guint index = 0; index < gst_caps_get_size(caps); index++) {
         const GstStructure *fields = gst_caps_get_structure(caps, index);
-        GstCaps *other =
-            gst_caps_from_string(direction == GST_PAD_SINK ? source : GST_CVIS_IMAGE_CAPS);
+        GstCaps *other = gst_caps_from_string(direction == GST_PAD_SINK ? source : INPUT_CAPS);
         copy_field(fields, other, "framerate");
         if (output == GST_CVIS_TILE_OVERLAY) {
             g_autoptr(GstCaps) tensors = gst_caps_copy_nth(other, gst_caps_get_size(other) - 1);
             other = gst_caps_truncate(other);
-            const char *const kept[] = {"width", "height", "pixel-aspect-ratio", "interlace-mode",
-                                        "field-order", "multiview-mode", "multiview-flags"};
+            const char *const kept[] = {"width",          "height",      "pixel-aspect-ratio",
+                                        "interlace-mode", "field-order", "multiview-mode",
+                                        "multiview-flags"};
             for (size_t field = 0; field < G_N_ELEMENTS(kept); field++)
                 copy_field(fields, other, kept[field]);
             if (direction == GST_PAD_SRC)
@@ -221,9 +236,12 @@ static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
 {
     GstCvisTileStats *self = GST_CVIS_TILE_STATS(filter);
     CVIS_TRY(update_stats(self));
-    CvisImage images[4];
-    int count = 0;
-    CVIS_TRY(gst_cvis_format_split(&filter->in.format, &frame->in, images, &count));
+    CvisImage images[4] = {frame->in};
+    int count = 1;
+    if (is_byte_tensor(&filter->in.format))
+        images[0].format = self->made.format;
+    else
+        CVIS_TRY(gst_cvis_format_split(&filter->in.format, &frame->in, images, &count));
 
     GstBuffer *data = NULL;
     CvisImage results;
@@ -315,7 +333,7 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 
 static void gst_cvis_tile_stats_class_init(GstCvisTileStatsClass *klass)
 {
-    gst_cvis_filter_class_setup(klass, GST_CVIS_IMAGE_CAPS, GST_CVIS_IMAGE_CAPS);
+    gst_cvis_filter_class_setup(klass, INPUT_CAPS, INPUT_CAPS);
     gst_element_class_set_static_metadata(
         GST_ELEMENT_CLASS(klass), "CUDA tile statistics", "Filter/Analyzer/Video/Hardware",
         "Measures deviation, sharpness, change, distance and more for each tile of a frame",

@@ -167,6 +167,31 @@ static void test_planar_tensor(Place place)
     assert_next_map(rig, &params, &interleaved, "5:3:1");
 }
 
+static void test_byte_tensors(Place place)
+{
+    const struct {
+        CvisFormat format;
+        const char *dimensions;
+    } cases[] = {{CVIS_FORMAT_GRAY8, "1:37:20"},
+                 {CVIS_FORMAT_GRAY8, "37:20:1"},
+                 {CVIS_FORMAT_RGB, "3:37:20"},
+                 {CVIS_FORMAT_RGBA, "4:37:20"}};
+    CvisTileParams params = cvis_tile_params();
+    params.per_channel = true;
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_autofree char *chain =
+            g_strdup_printf("cudanormalize ! other/tensors,types=uint8,dimensions=%s ! "
+                            "cudatilestats per-channel=true",
+                            cases[index].dimensions);
+        g_autoptr(Rig) rig = rig_new(place, chain, "other/tensors");
+        g_auto(CvisImage) image = noise(cases[index].format, 37, 20);
+        rig_push(rig, &image);
+        g_auto(Results) actual = next_results(rig);
+        g_auto(Results) expected = results_of(&params, NULL, &image);
+        assert_results_near(&actual, &expected, 1e-5);
+    }
+}
+
 static const uint8_t *pixel_at(const CvisImage *rgba, int x, int y)
 {
     return (const uint8_t *)cvis_row(rgba->planes[0], y) + (size_t)4 * x;
@@ -220,7 +245,8 @@ static void test_overlay_keeps_colours(Place place)
 static void test_overlay_keeps_the_shape(void)
 {
     const char *const cases[][3] = {
-        {"cudanormalize ! other/tensors", "videoscale ! video/x-raw,width=16,pixel-aspect-ratio=1/1",
+        {"cudanormalize ! other/tensors",
+         "videoscale ! video/x-raw,width=16,pixel-aspect-ratio=1/1",
          "video/x-raw,width=16,height=12"},
         {"cudanormalize ! other/tensors", "video/x-raw,pixel-aspect-ratio=[1/10,10/1]",
          "video/x-raw,width=32,height=24,pixel-aspect-ratio=1/1"},
@@ -228,11 +254,11 @@ static void test_overlay_keeps_the_shape(void)
          "video/x-raw,interlace-mode=interleaved,pixel-aspect-ratio=4/3"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
-        g_autoptr(Rig) rig =
-            rig_launch(PLACE_CPU,
-                       "videotestsrc num-buffers=1 ! video/x-raw,width=32,height=24 ! identity ! %s ! "
-                       "cudatilestats output=overlay ! %s ! appsink name=out",
-                       cases[index][0], cases[index][1]);
+        g_autoptr(Rig) rig = rig_launch(
+            PLACE_CPU,
+            "videotestsrc num-buffers=1 ! video/x-raw,width=32,height=24 ! identity ! %s ! "
+            "cudatilestats output=overlay ! %s ! appsink name=out",
+            cases[index][0], cases[index][1]);
         g_autoptr(GstSample) sample = rig_pull(rig);
         g_autoptr(GstCaps) wanted = gst_caps_from_string(cases[index][2]);
         if (!gst_caps_is_subset(gst_sample_get_caps(sample), wanted))
@@ -344,6 +370,8 @@ static void test_errors(Place place)
         {"cudatilestats output=map columns=2000", NULL, "2000 columns"},
         {"cudatilestats stats=nearest", NULL, "input-kind"},
         {"cudatilestats output=map", "other/tensors,dimensions=7:7:1", "256:256:1"},
+        {"cudanormalize ! other/tensors,types=uint8,dimensions=8:6:3 ! cudatilestats", NULL,
+         "as in 3:8:6"},
         {"cudatilestats tile-width=2 tile-height=2 stats=mean+histogram bins=256", NULL,
          "1028 MiB"},
     };
@@ -365,6 +393,7 @@ int main(int argc, char **argv)
     add_test_in_each_place("/tilestats/map", test_map);
     add_test_in_each_place("/tilestats/threshold-adds-to-the-map", test_threshold_adds_to_the_map);
     add_test_in_each_place("/tilestats/planar-tensor", test_planar_tensor);
+    add_test_in_each_place("/tilestats/byte-tensors", test_byte_tensors);
     add_test_in_each_place("/tilestats/overlay-marks-tiles", test_overlay_marks_tiles);
     add_test_in_each_place("/tilestats/overlay-keeps-colours", test_overlay_keeps_colours);
     g_test_add_func("/tilestats/overlay-keeps-the-shape", test_overlay_keeps_the_shape);
