@@ -1,5 +1,7 @@
 #include "normalize/negotiation.h"
 
+#include <math.h>
+
 static bool is_video(const GstStructure *fields)
 {
     return !gst_structure_has_name(fields, GST_CVIS_TENSORS);
@@ -89,17 +91,32 @@ static bool choose_video_format(const GstCvisFormat *in, bool paints, GstCaps **
     return false;
 }
 
-/* A side that is left open follows the other, in proportion. */
-static void choose_size(const GstCvisFormat *in, GstStructure *fields)
+static int side_of(double length)
 {
-    const char *const names[] = {"width", "height"};
-    const int sides[] = {in->width, in->height};
-    int length = 0;
-    const int first = gst_structure_get_int(fields, "height", &length);
-    gst_structure_fixate_field_nearest_int(fields, names[first], sides[first]);
-    gst_structure_get_int(fields, names[first], &length);
-    const guint64 other = gst_util_uint64_scale_int_round(length, sides[!first], sides[first]);
-    gst_structure_fixate_field_nearest_int(fields, names[!first], (int)MIN(other, G_MAXINT));
+    return (int)CLAMP(round(length), 1, G_MAXINT);
+}
+
+static int nearest_side(const GstStructure *fields, const char *name, int side)
+{
+    g_autoptr(GstStructure) trial = gst_structure_copy(fields);
+    gst_structure_fixate_field_nearest_int(trial, name, side);
+    gst_structure_get_int(trial, name, &side);
+    return side;
+}
+
+/* A side that is left open follows the other, so that the picture keeps its shape on a screen. */
+static void choose_size(const GstCvisFormat *in, int par_n, int par_d, GstStructure *fields)
+{
+    double aspect = (double)in->width * par_n / par_d / in->height;
+    gst_structure_fixate_field_nearest_fraction(fields, "pixel-aspect-ratio", par_n, par_d);
+    gst_structure_get_fraction(fields, "pixel-aspect-ratio", &par_n, &par_d);
+    aspect *= (double)par_d / MAX(par_n, 1);
+
+    int width = nearest_side(fields, "width", side_of(in->height * aspect));
+    const int height = nearest_side(fields, "height", side_of(width / aspect));
+    if (height != side_of(width / aspect))
+        width = nearest_side(fields, "width", side_of(height * aspect));
+    gst_structure_set(fields, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
 }
 
 static void choose_colorimetry(const GstCvisFormat *in, GstCaps **outputs)
@@ -153,13 +170,15 @@ GstCaps *normalize_fixate(const GstCvisFormat *in, bool paints, GstCaps *outputs
 {
     if (gst_caps_is_empty(outputs))
         return outputs;
-    prefer(&outputs, "width", G_TYPE_INT, in->width, "height", G_TYPE_INT, in->height, NULL);
+    const int par_n = in->is_tensor ? 1 : in->video.par_n;
+    const int par_d = in->is_tensor ? 1 : in->video.par_d;
+    prefer(&outputs, "width", G_TYPE_INT, in->width, "height", G_TYPE_INT, in->height,
+           "pixel-aspect-ratio", GST_TYPE_FRACTION, par_n, par_d, NULL);
     if (!choose_video_format(in, paints, &outputs))
         return fixate_tensor(in, paints, outputs);
-    prefer(&outputs, "pixel-aspect-ratio", GST_TYPE_FRACTION, in->is_tensor ? 1 : in->video.par_n,
-           in->is_tensor ? 1 : in->video.par_d, NULL);
+    prefer(&outputs, "pixel-aspect-ratio", GST_TYPE_FRACTION, par_n, par_d, NULL);
     outputs = first_of(outputs);
-    choose_size(in, gst_caps_get_structure(outputs, 0));
+    choose_size(in, par_n, par_d, gst_caps_get_structure(outputs, 0));
     choose_colorimetry(in, &outputs);
     return outputs;
 }
