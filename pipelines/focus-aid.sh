@@ -8,4 +8,5 @@ gst-launch-1.0 -m ${SOURCE:-v4l2src device=/dev/video0} ! \
     cudatilestats stats=sharpness threshold="${1:-200}" tile-width="${2:-16}" tile-height="${2:-16}" \
     output=overlay overlay-min=-1000 overlay-max=2000 post-messages=true interval=250000000 ! \
     ${SINK:-queue max-size-buffers=2 ! videoconvert ! autovideosink} |
-    sed -un 's/.* sharpness=(double)\([0-9]*\).*/sharpness \1/p'
+    sed -un 's/.* sharpness=(double)\([^,;]*\).*/\1/p' |
+    while read -r figure; do LC_ALL=C printf 'sharpness %.0f\n' "$figure"; done

@@ -3,7 +3,7 @@
 #
 # Prints, five times a second, the metres to the nearest thing in each cell of a grid before two
 # cameras; nan is a cell where nothing could be measured. The properties are those of cudastereo.
-# GRID sets the cells, and LEFT and RIGHT replace the cameras.
+# GRID sets the cells, of which there can be 256, and LEFT and RIGHT replace the cameras.
 set -euf -o pipefail
 calibration=${1:?name the calibration file}
 shift

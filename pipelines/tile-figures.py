@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import signal
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -64,6 +65,8 @@ def main() -> None:
     parser.add_argument("--source", default="v4l2src device=/dev/video0")
     arguments = parser.parse_args()
 
+    # End quietly when a reader such as `head` has had enough.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     Gst.init(None)
     stats = ["cudatilestats", *arguments.properties, "whole-frame=true"]
     try:

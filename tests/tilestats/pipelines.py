@@ -43,6 +43,17 @@ class Pipelines(unittest.TestCase):
             [f"sharpness {figure}" for figure in (100, 100, 10000, 10000, 400, 400)],
         )
 
+    def test_focus_aid_reads_exponents(self):
+        """One faint pixel gives a sharpness of 7.6e-05."""
+        frame = bytearray(512 * 512)
+        frame[512 * 100 + 100] = 1
+        lines = run(
+            PIPELINES / "focus-aid.sh",
+            SOURCE=self.source(frame, 512, 512),
+            SINK="fakesink",
+        )
+        self.assertEqual(lines, ["sharpness 0"])
+
     def test_motion_alarm(self):
         frames = b"".join(
             bytes([level] * 4096) for level in (50, 52, 50, 90, 130, 130, 131)
