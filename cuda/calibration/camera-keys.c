@@ -151,6 +151,9 @@ CvisStatus cvis_read_named_distortion(CvisPlace place, CvisLensModel model, Cvis
 static CvisStatus read_distortion(CvisPlace place, CvisLensModel model, CvisCamera *camera)
 {
     const CvisNode *list = cvis_place_find(place, CVIS_SHAPE_NUMBERS, DISTORTION);
+    if (!list)
+        list = cvis_node_find(cvis_place_find(place, CVIS_SHAPE_MAP, DISTORTION),
+                              CVIS_SHAPE_NUMBERS, "coef+s|coef+icients|params|parameters");
     if (list) {
         CvisNumbers numbers;
         CVIS_TRY(cvis_node_numbers(list, &numbers));

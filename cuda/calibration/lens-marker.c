@@ -10,7 +10,12 @@
 #define FISHEYE ".*(fisheye|equidist|kannala).*|(pinhole)?equi|kb[48]?"
 #define RADTAN                                                                                     \
     ".*(plumb|radtan|radialtan|rational|brown).*|pinhole|perspective|standard|opencv|none"
-#define FOREIGN ".*(omni|unified|doublesphere|scaramuzza|equirect|division).*|mei|ds|e?ucm|fov"
+#define FOREIGN                                                                                    \
+    ".*(omni(?!vision)|unified|doublesphere|scaramuzza|equirect|division).*|mei|ds|e?ucm|fov"
+/* Fisheyes are called "pinhole" and "opencv" too, so those come last. */
+#define KNOWN FOREIGN " " FISHEYE " " RADTAN
+
+#define MAX_MARKERS 8
 
 CvisStatus cvis_fail_foreign_lens(const CvisNode *marker, const char *model)
 {
@@ -18,15 +23,6 @@ CvisStatus cvis_fail_foreign_lens(const CvisNode *marker, const char *model)
                           "marks the %.40s lens model, which is not supported and which "
                           "`lens-model` cannot stand in for; calibrate as radtan or equidistant",
                           model);
-}
-
-/* A marker may belong to one camera or to the whole file. */
-static const CvisNode *find_marker(CvisPlace place, const char *patterns)
-{
-    const CvisNode *marker = cvis_place_find(place, CVIS_SHAPE_ANY, patterns);
-    for (const CvisNode *scope = place.scope; scope && !marker; scope = scope->parent)
-        marker = cvis_node_find(scope, CVIS_SHAPE_ANY, patterns);
-    return marker;
 }
 
 static bool says(const CvisNode *marker, const char *pattern)
@@ -37,13 +33,49 @@ static bool says(const CvisNode *marker, const char *pattern)
     return cvis_name_matches(value, pattern);
 }
 
+/* The key whose value matches one of `values`, which have spaces between them and the preferred
+ * one first. With NULL, any value will do. */
+static const CvisNode *find_here(CvisPlace place, const char *keys, const char *values)
+{
+    const CvisNode *first = cvis_place_find(place, CVIS_SHAPE_ANY, keys);
+    if (!values)
+        return first;
+    g_auto(GStrv) choices = g_strsplit(values, " ", -1);
+    for (char **choice = choices; *choice; choice++) {
+        const CvisNode *marker = first;
+        for (int tried = 0; marker && tried < MAX_MARKERS; tried++) {
+            if (says(marker, *choice))
+                return marker;
+            const CvisNode rest = {.first = marker->next};
+            marker = cvis_place_find((CvisPlace){&rest, place.side}, CVIS_SHAPE_ANY, keys);
+        }
+    }
+    return NULL;
+}
+
+/* A marker may belong to one camera or to the whole file. */
+static const CvisNode *find_marker(CvisPlace place, const char *keys, const char *values)
+{
+    const CvisNode *marker = find_here(place, keys, values);
+    for (const CvisNode *scope = place.scope; scope && !marker; scope = scope->parent)
+        marker = find_here((CvisPlace){scope, NULL}, keys, values);
+    return marker;
+}
+
+static const CvisNode *find_distortion_marker(CvisPlace place)
+{
+    const CvisPlace inner = {cvis_place_find(place, CVIS_SHAPE_ANY, "dist(ortion)?"), NULL};
+    const CvisNode *marker = find_here(inner, "model|type", KNOWN);
+    return marker ? marker : find_marker(place, DISTORTION_MODEL, KNOWN " .+");
+}
+
 CvisStatus cvis_read_lens_marker(CvisPlace place, CvisLensModel *model)
 {
-    const CvisNode *xi = find_marker(place, "xi");
+    const CvisNode *xi = find_marker(place, "xi", NULL);
     if (xi && !says(xi, "0*(e0+)?"))
         return cvis_fail_foreign_lens(xi, "omnidirectional");
-    const CvisNode *camera = find_marker(place, CAMERA_MODEL);
-    const CvisNode *distortion = find_marker(place, DISTORTION_MODEL);
+    const CvisNode *camera = find_marker(place, CAMERA_MODEL, KNOWN);
+    const CvisNode *distortion = find_distortion_marker(place);
     if (says(camera, FOREIGN))
         return cvis_fail_foreign_lens(camera, camera->text);
     if (says(distortion, FOREIGN))
@@ -51,14 +83,14 @@ CvisStatus cvis_read_lens_marker(CvisPlace place, CvisLensModel *model)
     if (*model != CVIS_LENS_AUTO)
         return CVIS_OK;
 
-    if (says(distortion, ".+") && !says(distortion, FISHEYE "|" RADTAN))
+    if (distortion && !says(distortion, FISHEYE "|" RADTAN))
         return cvis_node_fail(distortion,
                               "is \"%.40s\", which is no known lens model; set "
                               "`lens-model` to radtan or equidistant if it is one of those",
                               distortion->text);
     /* Kalibr's fisheye is a "pinhole" camera with "equidistant" distortion. */
-    const CvisNode *flag = find_marker(place, FISHEYE_FLAG);
-    const CvisNode *named = says(distortion, ".+") ? distortion : camera;
+    const CvisNode *flag = find_marker(place, FISHEYE_FLAG, NULL);
+    const CvisNode *named = distortion ? distortion : camera;
     if (says(named, FISHEYE) || says(flag, "1|true|yes|on"))
         *model = CVIS_LENS_EQUIDISTANT;
     else if (says(named, RADTAN) || says(flag, "0|false|no|off"))

@@ -159,7 +159,8 @@ CvisStatus cvis_camera_check(const CvisCamera *camera)
         CVIS_TRY(cvis_check_range("a distortion coefficient", camera->distortion[i], -1e12, 1e12));
         if (camera->model == CVIS_LENS_EQUIDISTANT && i >= 4 && camera->distortion[i] != 0)
             return cvis_fail(CVIS_ERROR_ARGUMENT,
-                             "an equidistant lens has 4 coefficients, but number %d is not 0",
+                             "an equidistant lens has 4 coefficients, but number %d is not 0; "
+                             "if they begin k1 k2 p1 p2, set `lens-model` to radtan",
                              i + 1);
     }
     return CVIS_OK;
