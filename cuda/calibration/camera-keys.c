@@ -136,13 +136,18 @@ CvisStatus cvis_read_named_intrinsics(CvisPlace place, CvisCamera *camera)
 
 CvisStatus cvis_read_named_distortion(CvisPlace place, CvisLensModel model, CvisCamera *camera)
 {
-    static const char *const radtan[] = {"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"};
-    static const char *const fisheye[] = {"k1", "k2", "k3", "k4", "p1", "p2", "k5", "k6"};
+    static const char *const radtan[] = {"k1", "k2", "p1", "p2", "k3", "k4",   "k5",
+                                         "k6", "s1", "s2", "s3", "s4", "taux", "tauy"};
+    static const char *const fisheye[] = {"k1", "k2", "k3", "k4", "p1", "p2",   "k5",
+                                          "k6", "s1", "s2", "s3", "s4", "taux", "tauy"};
+    const CvisNode *zeroth = find_number(place, "k0");
+    if (zeroth)
+        return cvis_node_fail(zeroth, "is in no known lens model; number the coefficients from k1");
     if (model == CVIS_LENS_AUTO)
         model = find_number(place, "k4") && !find_number(place, "p1") ? CVIS_LENS_EQUIDISTANT
                                                                       : CVIS_LENS_RADTAN;
     const char *const *names = model == CVIS_LENS_EQUIDISTANT ? fisheye : radtan;
-    CvisNumbers numbers = {.count = 8};
+    CvisNumbers numbers = {.count = CVIS_MAX_COEFFICIENTS};
     for (int i = 0; i < numbers.count; i++)
         CVIS_TRY(read_named(place, names[i], i < 2, &numbers.values[i]));
     return cvis_camera_set_distortion(camera, place.scope, &numbers, model);

@@ -170,6 +170,7 @@ static void test_faults(void)
          "`lens-model`"},
         {"opencv-xml", "</R>", "</T>", "is not valid XML"},
         {"opencv-json", "(?s)\\A(.*)\\z", "{\"a\": \\1, \"b\": \\1}", "second calibration"},
+        {"orb-slam3", "^Camera1.k1", "Camera1.k0: 0.1\n\\0", "`Camera1.k0` is in no known lens"},
         {"ros", "plumb_bob", "wobbly", "`distortion_model` is \"wobbly\""},
         {"ros", "plumb_bob", "fov", "fov lens model"},
         {"ros", "650, 0, 640", "0, 0, 640", "`projection_matrix` is singular"},
@@ -222,6 +223,15 @@ static void test_four_coefficients(void)
         assert_numbers_near(rig->cameras[0].distortion, (double[]){-0.2, 0.05, 0.001, -0.002}, 4,
                             1e-12);
     }
+}
+
+static void test_named_coefficients(void)
+{
+    assert_ok(load_text("{fx: 500, fy: 500, cx: 320, cy: 240, k1: 1, k2: 2, k3: 5, k4: 6, k5: 7, "
+                        "k6: 8, p1: 3, p2: 4, s1: 9, s2: 10, s3: 11, s4: 12, tauX: 13, tau_y: 14}",
+                        NULL, DEFAULTS, &loaded));
+    for (int i = 0; i < CVIS_MAX_COEFFICIENTS; i++)
+        g_assert_cmpfloat(rig->cameras[0].distortion[i], ==, i + 1);
 }
 
 static void test_ros_baselines(void)
@@ -400,6 +410,7 @@ int main(int argc, char **argv)
     g_test_add_func("/files/harmless-quirks", test_harmless_quirks);
     g_test_add_func("/files/faults", test_faults);
     g_test_add_func("/files/four-coefficients", test_four_coefficients);
+    g_test_add_func("/files/named-coefficients", test_named_coefficients);
     g_test_add_func("/files/ros-baselines", test_ros_baselines);
     g_test_add_func("/files/ros-region", test_ros_region);
     g_test_add_func("/files/rectified-formats", test_rectified_formats);
