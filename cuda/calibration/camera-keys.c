@@ -17,7 +17,9 @@
 #define DISTORTION                                                                                 \
     CAMERA "(dist|distortions?)(co?ef+s?|coef+icients?|params|parameters|matrix|mat|vector)? "     \
            "d|dc|kc|dcoef+s?|coef+s"
+#define IMAGE "(image|img)"
 #define PICTURE "(image|img|im|frame|camera|cam|resolution|calibration|calib)"
+#define BOTH_SIDES "(size|resolution|shape|dimensions?)"
 
 const CvisNode *cvis_place_find(CvisPlace place, CvisShape shape, const char *patterns)
 {
@@ -209,16 +211,25 @@ static CvisStatus read_size_pair(const CvisNode *node, CvisCamera *camera)
     return CVIS_OK;
 }
 
-static CvisStatus read_size_here(CvisPlace place, CvisCamera *camera)
-{
-    const char *both = PICTURE "(size|resolution|shape|dimensions?)|resolution|size|dim|image";
-    const CvisNode *pair = cvis_place_find(place, CVIS_SHAPE_ANY, both);
-    const char *widths = PICTURE "?width|" PICTURE "w";
-    if (!cvis_place_find(place, CVIS_SHAPE_ANY, widths) && pair)
-        place = (CvisPlace){pair, NULL};
+typedef struct {
+    const char *both, *width, *height;
+} SizeKeys;
 
-    const CvisNode *width = cvis_place_find(place, CVIS_SHAPE_ANY, widths);
-    const CvisNode *height = cvis_place_find(place, CVIS_SHAPE_ANY, PICTURE "?height|" PICTURE "h");
+static const SizeKeys image_keys = {IMAGE BOTH_SIDES, IMAGE "(width|w)", IMAGE "(height|h)"};
+/* These may as well give the chessboard's size, or the camera's height above the ground. */
+static const SizeKeys loose_keys = {PICTURE BOTH_SIDES "|resolution|size|dim|image",
+                                    PICTURE "?width|" PICTURE "w", PICTURE "?height|" PICTURE "h"};
+
+static CvisStatus read_size_keys(CvisPlace place, SizeKeys keys, CvisCamera *camera)
+{
+    const CvisNode *pair = cvis_place_find(place, CVIS_SHAPE_ANY, keys.both);
+    if (!cvis_place_find(place, CVIS_SHAPE_ANY, keys.width) && pair) {
+        place = (CvisPlace){pair, NULL};
+        keys = loose_keys;
+    }
+
+    const CvisNode *width = cvis_place_find(place, CVIS_SHAPE_ANY, keys.width);
+    const CvisNode *height = cvis_place_find(place, CVIS_SHAPE_ANY, keys.height);
     if (width && height) {
         double sides[2];
         CVIS_TRY(cvis_node_read(width, 1, &sides[0]));
@@ -230,6 +241,12 @@ static CvisStatus read_size_here(CvisPlace place, CvisCamera *camera)
                             : cvis_node_shape(pair) == CVIS_SHAPE_NUMBERS))
         return read_size_pair(pair, camera);
     return CVIS_OK;
+}
+
+static CvisStatus read_size_here(CvisPlace place, CvisCamera *camera)
+{
+    CVIS_TRY(read_size_keys(place, image_keys, camera));
+    return camera->width == 0 ? read_size_keys(place, loose_keys, camera) : CVIS_OK;
 }
 
 CvisStatus cvis_read_size(CvisPlace place, CvisCamera *camera)

@@ -113,6 +113,8 @@ static void test_harmless_quirks(void)
         {"opencv-xml", "<data>0\\.9[^<]*", "<data><_>0</_><_>0.03999467</_><_>0</_>"},
         {"opencv-json", "(?s)\\A(.*)\\z", "```json\n{\"calibration\": \\1}\n```\n"},
         {"opencv-json", "\"unit\": \"mm\"", "\"baseline_cm\": 12"},
+        {"opencv-json", "\"image_size", "\"width\": 9, \"height\": 6, \"size\": [9, 6], \\0"},
+        {"opencv-yaml", "^image_width", "camera_height: 1.2\n\\0"},
         {"opencv-json", "\"unit\"", "\"camera_model\": \"OmniVision OV9281\", \\0"},
         {"opencv-json", "\"dist\": (.*\\]\\])", "\"dist\": {\"type\": 6, \"data\": \\1}"},
         {"kalibr", "(?s)\\A(.*)\\z", "\\1cam2: {camera_model: omni}\n"},
