@@ -2,7 +2,7 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "calibration/document.h"
+#include "calibration/packed.h"
 #include "core/error.h"
 
 typedef struct {
@@ -45,6 +45,8 @@ static void close_level(Builder *builder)
 {
     char *anchor = g_steal_pointer(&builder->levels[builder->depth].anchor);
     CvisNode *closed = --builder->depth > 0 ? cvis_document_close(builder->document) : NULL;
+    if (closed)
+        cvis_unpack_numpy_scalar(builder->document, closed);
     if (anchor)
         g_hash_table_insert(builder->anchors, anchor, closed);
 }

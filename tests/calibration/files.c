@@ -82,6 +82,9 @@ static CvisStatus load_edited(const char *name, const char *pattern, const char 
 /* The sample's translation as packed doubles, bare and after OpenCV's header. */
 #define NUMPY_T "kVF1+geyvr8AAAAAAAAAANT978omp3M/"
 #define OPENCV_T "MWQgICAgICAgICAgICAgICAgICAgICAg" NUMPY_T
+#define NUMPY_SCALAR(type, bytes)                                                                  \
+    "!!python/object/apply:numpy._core.multiarray.scalar [{args: [" type                           \
+    "], state: [3, <]}, !!binary " bytes "]"
 
 static void test_harmless_quirks(void)
 {
@@ -113,6 +116,9 @@ static void test_harmless_quirks(void)
         {"opencv-xml", "<data>0\\.9[^<]*", "<data><_>0</_><_>0.03999467</_><_>0</_>"},
         {"opencv-json", "(?s)\\A(.*)\\z", "```json\n{\"calibration\": \\1}\n```\n"},
         {"opencv-json", "\"unit\": \"mm\"", "\"baseline_cm\": 12"},
+        {"opencv-yaml", "width: 1280", "width: " NUMPY_SCALAR("i8", "AAUAAAAAAAA=")},
+        {"orb-slam3", "700.5", NUMPY_SCALAR("f8", "AAAAAADkhUA=")},
+        {"kalibr", "700.5", NUMPY_SCALAR("f4", "ACAvRA==")},
         {"opencv-json", "\"image_size", "\"width\": 9, \"height\": 6, \"size\": [9, 6], \\0"},
         {"opencv-yaml", "^image_width", "camera_height: 1.2\n\\0"},
         {"opencv-json", "\"unit\"", "\"camera_model\": \"OmniVision OV9281\", \\0"},
