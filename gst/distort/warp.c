@@ -173,7 +173,9 @@ CvisStatus distort_warp_settle(DistortWarp *warp, const DistortProperties *prope
         g_clear_pointer(&warp->refusal, g_free);
     } else {
         g_autofree char *cause = g_strdup(cvis_error_message());
-        if (!warp->distort || try_earlier_properties(warp, properties, in, out) != CVIS_OK)
+        /* Earlier properties may not suit a new calibration, but their warp still stands. */
+        if (!warp->distort ||
+            (try_earlier_properties(warp, properties, in, out) != CVIS_OK && !fits(warp, in, out)))
             return cvis_fail(status, "%s", cause);
         refuse(warp, status, cause);
     }

@@ -238,6 +238,23 @@ static void test_bad_settings_leave_the_last_good(Place place)
     assert_warps_as(rig, &input, &params);
 }
 
+static void test_losing_the_lens_leaves_the_last_good(void)
+{
+    g_autoptr(Rig) rig = rig_new(PLACE_CPU, "cudadistort " LENS " yaw=5", NULL);
+    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 160, 120);
+    CvisDistortParams params = undistorting(&lens);
+    params.yaw = 5;
+    assert_warps_as(rig, &input, &params);
+    gst_util_set_object_arg(G_OBJECT(rig->element), "distortion", "<>");
+    gst_util_set_object_arg(G_OBJECT(rig->element), "intrinsics", "<>");
+    assert_warps_as(rig, &input, &params);
+    assert_refused(rig, "need a calibration");
+
+    g_object_set(rig->element, "yaw", 0.0, NULL);
+    params = cvis_distort_params(160, 120);
+    assert_warps_as(rig, &input, &params);
+}
+
 static void test_calibrated_size_is_preferred(void)
 {
     g_autoptr(Rig) rig = rig_launch(PLACE_CPU, "videotestsrc num-buffers=1 ! cudadistort " LENS
@@ -293,6 +310,7 @@ int main(int argc, char **argv)
     add_test_in_each_place("/cudadistort/rectify", test_rectifies_either_camera);
     g_test_add_func("/cudadistort/planar-tensor", test_planar_tensor);
     g_test_add_func("/cudadistort/bad-start", test_bad_settings_stop_the_start);
+    g_test_add_func("/cudadistort/lens-lost", test_losing_the_lens_leaves_the_last_good);
     g_test_add_func("/cudadistort/preferred-size", test_calibrated_size_is_preferred);
     return g_test_run();
 }
