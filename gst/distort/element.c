@@ -56,17 +56,23 @@ static GstCaps *caps_of_size(const GstCvisFormat *in, int width, int height)
     return gst_caps_new_full(fields, NULL);
 }
 
-/* Where downstream settles only one side, the other follows it. */
+/* Settles a side as near to `wanted` as downstream allows. */
+static int settle_side(GstStructure *fields, const char *name, double wanted)
+{
+    int side = (int)fmin(round(wanted), G_MAXINT);
+    gst_structure_fixate_field_nearest_int(fields, name, side);
+    gst_structure_get_int(fields, name, &side);
+    return side;
+}
+
+/* Where downstream limits one side, the other follows it. */
 static void keep_aspect(GstStructure *fields, int width, int height)
 {
-    const char *const names[] = {"width", "height"};
-    const int sides[] = {width, height};
-    const int first = gst_structure_has_field_typed(fields, "height", G_TYPE_INT);
-    int settled = sides[first];
-    gst_structure_fixate_field_nearest_int(fields, names[first], settled);
-    gst_structure_get_int(fields, names[first], &settled);
-    const double other = round((double)settled * sides[!first] / sides[first]);
-    gst_structure_fixate_field_nearest_int(fields, names[!first], (int)fmin(other, G_MAXINT));
+    g_autoptr(GstStructure) trial = gst_structure_copy(fields);
+    const int across = settle_side(trial, "width", width);
+    const double wanted = round((double)across * height / width);
+    const int down = settle_side(fields, "height", wanted);
+    settle_side(fields, "width", down == wanted ? across : (double)down * width / height);
 }
 
 /* The first choice is the size of the map or, with none, of the input. */

@@ -54,6 +54,8 @@ static void test_downstream_chooses_the_size(Place place)
         {CVIS_FORMAT_NV12, "video/x-raw,width=80"},
         {CVIS_FORMAT_GRAY8, "video/x-raw,height=60"},
         {CVIS_FORMAT_RGB, "video/x-raw,width=[16,80]"},
+        {CVIS_FORMAT_RGB, "video/x-raw,height=[16,60]"},
+        {CVIS_FORMAT_RGB, "video/x-raw,width=[16,100],height={30,60}"},
         {CVIS_FORMAT_RGB_F32, "other/tensors,dimensions=(string)3:80:60"},
     };
     CvisDistortParams params = cvis_distort_params(160, 120);
