@@ -1,5 +1,7 @@
 #include "calibration-properties.h"
 
+#include <math.h>
+
 #include "common/report.h"
 #include "common/settings.h"
 
@@ -43,13 +45,10 @@ static GParamSpec *text_spec(const char *name, const char *nick, const char *blu
     return g_param_spec_string(name, nick, blurb, NULL, GST_CVIS_PARAM);
 }
 
+/* With an element type, GStreamer would refuse an array that has an integer in it. */
 static GParamSpec *numbers_spec(const char *name, const char *nick, const char *blurb)
 {
-    const GParamFlags flags = GST_CVIS_PARAM & ~G_PARAM_CONSTRUCT;
-    return gst_param_spec_array(
-        name, nick, blurb,
-        g_param_spec_double("number", "Number", "A number", -G_MAXDOUBLE, G_MAXDOUBLE, 0, flags),
-        flags);
+    return gst_param_spec_array(name, nick, blurb, NULL, GST_CVIS_PARAM & ~G_PARAM_CONSTRUCT);
 }
 
 void gst_cvis_calibration_install_properties(GObjectClass *klass, bool with_numbers)
@@ -178,14 +177,21 @@ static int parse_numbers(const char *text, const char *separators, int numbers[2
     return count;
 }
 
-/* Returns the array's length, which the library refuses if it is more than fits. */
+int gst_cvis_array_to_numbers(const GValue *array, double *numbers, int room)
+{
+    const int count = array ? (int)gst_value_array_get_size(array) : 0;
+    for (int i = 0; i < MIN(count, room); i++) {
+        GValue number = {.g_type = G_TYPE_DOUBLE};
+        const bool read = g_value_transform(gst_value_array_get_value(array, i), &number);
+        numbers[i] = read ? g_value_get_double(&number) : NAN;
+    }
+    return count;
+}
+
+/* The library refuses a count that is more than fits. */
 static int copy_numbers(const GstStructure *values, const char *name, double numbers[MAX_NUMBERS])
 {
-    const GValue *array = gst_structure_get_value(values, name);
-    const int count = array ? (int)gst_value_array_get_size(array) : 0;
-    for (int i = 0; i < MIN(count, MAX_NUMBERS); i++)
-        numbers[i] = g_value_get_double(gst_value_array_get_value(array, i));
-    return count;
+    return gst_cvis_array_to_numbers(gst_structure_get_value(values, name), numbers, MAX_NUMBERS);
 }
 
 static CvisStatus load(const GstStructure *values, CvisCalibration *calibration)

@@ -29,6 +29,10 @@ typedef void (*GstCvisCalibrationChanged)(gpointer element, const GParamSpec *sp
 /* `with_numbers` adds `intrinsics` and `distortion`. */
 void gst_cvis_calibration_install_properties(GObjectClass *klass, bool with_numbers);
 
+/* Returns the length of a GstValueArray, which may be NULL, and copies what there is room for. What
+ * is no number becomes NaN. */
+int gst_cvis_array_to_numbers(const GValue *array, double *numbers, int room);
+
 /* For the element's init and finalize. */
 GstCvisCalibration *gst_cvis_calibration_new(gpointer element, GstCvisCalibrationChanged changed);
 void gst_cvis_calibration_free(GstCvisCalibration *self);

@@ -1,7 +1,6 @@
 #include "distort/properties.h"
 
-#include <math.h>
-
+#include "calibration-properties.h"
 #include "common/border.h"
 #include "common/settings.h"
 
@@ -129,12 +128,7 @@ void distort_store_matrix(DistortProperties *properties, const GValue *array)
 {
     double *matrix = properties->params.matrix;
     memcpy(&matrix[6], (double[]){0, 0, 1}, 3 * sizeof *matrix);
-    properties->matrix_count = (int)gst_value_array_get_size(array);
-    for (int index = 0; index < MIN(properties->matrix_count, 9); index++) {
-        GValue number = {.g_type = G_TYPE_DOUBLE};
-        const bool read = g_value_transform(gst_value_array_get_value(array, index), &number);
-        matrix[index] = read ? g_value_get_double(&number) : NAN;
-    }
+    properties->matrix_count = gst_cvis_array_to_numbers(array, matrix, 9);
 }
 
 void distort_load_matrix(const DistortProperties *properties, GValue *array)

@@ -124,6 +124,15 @@ static void test_numbers(void)
     g_assert_cmpint(camera->model, ==, CVIS_LENS_EQUIDISTANT);
     g_assert_cmpfloat(camera->fy, ==, 510.5);
     g_assert_cmpfloat(camera->distortion[3], ==, -0.01);
+
+    /* As a binding makes it of a list with integers in it. */
+    char text[] = "<(int)400,410.5,(int)640,(float)360>"; /* the parser writes in it */
+    g_auto(GValue) mixed = G_VALUE_INIT;
+    g_value_init(&mixed, GST_TYPE_ARRAY);
+    g_assert_true(gst_value_deserialize(&mixed, text));
+    g_object_set_property(G_OBJECT(holder), "intrinsics", &mixed);
+    assert_ok(resolve(holder, GST_CVIS_USE_UNDISTORTION));
+    g_assert_cmpfloat(camera->fx, ==, 400);
 }
 
 static void test_last_good_stays(void)
