@@ -120,6 +120,8 @@ static CvisStatus try_properties(DistortWarp *warp, const DistortProperties *pro
     const int count = properties->matrix_count;
     if (count != 0 && count != 6 && count != 9)
         return cvis_fail(CVIS_ERROR_ARGUMENT, "`matrix` has %d numbers, but needs 6 or 9", count);
+    /* The library would blame `scale-x`. */
+    CVIS_TRY(cvis_check_range("the size of scale", fabs(properties->scale), 1e-6, 1e6));
     CvisDistortParams params = properties->params;
     params.input_width = in->width;
     params.input_height = in->height;

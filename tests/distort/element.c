@@ -195,7 +195,7 @@ static void test_bad_settings_stop_the_start(void)
         {"matrix=\"<1,0,nan,0,1,0>\"", "number 3 of matrix is NaN"},
         {"matrix=\"<1,0,0,0>\"", "`matrix` has 4 numbers"},
         {"rotate=nan", "rotate is nan"},
-        {"scale=0", "scale"},
+        {"scale=0", "scale is 0"},
         {"yaw=10", "need a calibration"},
         {"camera=left", "needs a `calibration`"},
         {"projection=apply-lens", "needs `calibration`"},
