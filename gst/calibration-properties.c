@@ -25,6 +25,7 @@ struct GstCvisCalibration {
      * of one g_object_set() take effect together. */
     GstStructure *edited, *published;
     bool must_load;
+    bool was_started; /* at the last refresh() */
 
     GMutex lock; /* for the rest; held while files are read */
     Settings wanted, good;
@@ -236,6 +237,10 @@ static void refresh(GstCvisCalibration *self)
 {
     double alpha = CVIS_ALPHA_AUTO;
     GST_OBJECT_LOCK(self->element);
+    /* Linking reads the files for their size, which may be long before the stream starts. */
+    const bool started = GST_STATE(self->element) >= GST_STATE_PAUSED;
+    self->must_load |= started && !self->was_started;
+    self->was_started = started;
     g_autoptr(GstStructure) values = self->must_load ? gst_structure_copy(self->published) : NULL;
     self->must_load = false;
     gst_structure_get_double(self->published, "alpha", &alpha);

@@ -190,6 +190,18 @@ static void test_caps_prefer_the_size(void)
     g_assert_true(gst_caps_is_strictly_equal(ordered, expected));
 }
 
+/* Linking asks for caps, and a program may write its file between that and the start. */
+static void test_files_are_read_at_the_start(void)
+{
+    g_autoptr(GstCvisHolder) holder = holder_new("opencv-yaml");
+    g_autoptr(GstCaps) any = gst_caps_new_any();
+    gst_caps_unref(gst_cvis_calibration_prefer_size(holder->calibration, any, 1, 1));
+    g_free(write_scratch_file("caf\xe9.txt", sample_named("kalibr")->first, -1));
+    gst_element_set_state(GST_ELEMENT(holder), GST_STATE_PAUSED);
+    assert_ok(resolve(holder, GST_CVIS_USE_DEPTH));
+    gst_element_set_state(GST_ELEMENT(holder), GST_STATE_NULL);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -202,5 +214,6 @@ int main(int argc, char **argv)
     g_test_add_func("/calibration-properties/last-good-stays", test_last_good_stays);
     g_test_add_func("/calibration-properties/files-change-together", test_files_change_together);
     g_test_add_func("/calibration-properties/caps-prefer-the-size", test_caps_prefer_the_size);
+    g_test_add_func("/calibration-properties/read-at-the-start", test_files_are_read_at_the_start);
     return g_test_run();
 }
