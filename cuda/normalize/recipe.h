@@ -46,8 +46,10 @@ CVIS_INLINE void standardize_by(const Recipe *recipe, Range range, double gain, 
     const double variance = moments.squares * per_sample - average * average;
     if (recipe->measures_mean)
         *mean = (average * recipe->level_per_value - range.low) * gain + recipe->output_min;
-    /* What is below the precision of the values is no variation, and is not amplified. */
-    if (recipe->measures_deviation && variance > average * average * 0x1p-44)
+    /* What rounding can make of a flat frame is no variation, and is not amplified. Decoded YUV
+     * has the rounding of terms near 1, however dark it is. */
+    const double magnitude = recipe->subtracts ? average * average : 1;
+    if (recipe->measures_deviation && variance > magnitude * 0x1p-40)
         *deviation = sqrt(variance) * recipe->level_per_value * fabs(gain);
 }
 

@@ -263,6 +263,25 @@ static void test_flat_frame_is_not_amplified(CvisMemory memory)
     g_assert_cmpfloat_with_epsilon(level_at(&output, 0, 2, 1), 0, 1e-6);
 }
 
+/* The filter's weights do not add up to exactly 1. */
+static void test_flat_frame_stays_flat_when_resized(CvisMemory memory)
+{
+    g_auto(Frame) input = image_frame(CVIS_FORMAT_NV12, 480, 270);
+    g_auto(Frame) output = float_frame(3, 56, 56);
+    g_autoptr(CvisNormalizer) normalizer = normalizer_new(memory);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    CvisNormalizeParams params = cvis_normalize_params();
+    params.mean.source = params.deviation.source = CVIS_VALUES_FRAME;
+    params.antialias = true;
+    for (int round = 0; round < 20; round++) {
+        for (int channel = 0; channel < 3; channel++)
+            fill_channel(&input, channel, g_rand_int_range(random, 16, 236));
+        const CvisLevels levels = normalize_in(memory, normalizer, &params, &input, &output, 0);
+        for (int channel = 0; channel < 3; channel++)
+            g_assert_cmpfloat(levels.deviation[channel], ==, 1);
+    }
+}
+
 static void test_errors(void)
 {
     g_auto(Frame) color = image_frame(CVIS_FORMAT_RGB, 4, 4);
@@ -305,6 +324,8 @@ int main(int argc, char **argv)
     add_test_in_each_memory("/normalize/range-of-each-frame", test_range_of_each_frame);
     add_test_in_each_memory("/normalize/range-of-valid-values", test_range_of_valid_values);
     add_test_in_each_memory("/normalize/flat-frame", test_flat_frame_is_not_amplified);
+    add_test_in_each_memory("/normalize/flat-frame-resized",
+                            test_flat_frame_stays_flat_when_resized);
     g_test_add_func("/normalize/errors", test_errors);
     return g_test_run();
 }
