@@ -2,7 +2,20 @@
 
 #define CANDIDATES 64
 
-/* The innermost loop runs over the candidates, which lie side by side. */
+/* Vectors run over the candidates, which lie side by side. */
+CVIS_INLINE void add_row(const uint8_t *left, const uint8_t *right, int16_t *restrict sums,
+                         int *restrict squares)
+{
+    for (int index = 0; index < CANDIDATES; index++) {
+        CVIS_UNROLL
+        for (int x = 0; x < STEREO_PATCH_WIDTH; x++) {
+            const int16_t difference = (int16_t)(left[x] - right[index + x]);
+            sums[index] = (int16_t)(sums[index] + difference);
+            squares[index] += (uint16_t)(difference * difference);
+        }
+    }
+}
+
 CVIS_VECTORIZED static uint32_t find_patch(const StereoJob *job, StereoPatch patch)
 {
     const uint8_t *left = job->luma[STEREO_LEFT] + stereo_index(job, patch.x, patch.y);
@@ -12,16 +25,8 @@ CVIS_VECTORIZED static uint32_t find_patch(const StereoJob *job, StereoPatch pat
             const uint8_t *right = stereo_candidate_patch(job, patch, first, order);
             int16_t sums[CANDIDATES] = {0};
             int squares[CANDIDATES] = {0};
-            for (int pixel = 0; pixel < STEREO_PATCH_PIXELS; pixel++) {
-                const int offset =
-                    stereo_index(job, pixel % STEREO_PATCH_WIDTH, pixel / STEREO_PATCH_WIDTH);
-#pragma omp simd
-                for (int index = 0; index < CANDIDATES; index++) {
-                    const int16_t difference = (int16_t)(left[offset] - right[offset + index]);
-                    sums[index] = (int16_t)(sums[index] + difference);
-                    squares[index] += (uint16_t)(difference * difference);
-                }
-            }
+            for (ptrdiff_t y = 0; y < STEREO_PATCH_HEIGHT; y++)
+                add_row(left + y * job->pitch, right + y * job->pitch, sums, squares);
             for (int index = 0; index < cvis_min(patch.columns - first, CANDIDATES); index++) {
                 const uint32_t rank =
                     stereo_rank_candidate(first + index, order, sums[index], squares[index]);
