@@ -20,31 +20,47 @@ enum {
 
 /* Samples */
 
-static int count_from(const Sample *samples, int disparity)
+enum {
+    BYTE_VALUES = 256
+};
+
+/* The bin that holds the `rank`th largest. `rank` becomes its rank there. */
+static int find_bin(const int counts[BYTE_VALUES], int *rank)
 {
-    int count = 0;
-    for (int index = 0; index < SAMPLES; index++)
-        count += samples[index].disparity >= disparity;
-    return count;
+    int bin = BYTE_VALUES - 1;
+    for (; bin > 0 && counts[bin] < *rank; bin--)
+        *rank -= counts[bin];
+    return bin;
 }
 
-/* The `rank`th largest, found bit by bit, which is quicker than sorting. */
-static double ranked_disparity(const Evidence *evidence, int rank)
+/* The `rank`th largest, found byte by byte, which is quicker than sorting. */
+static double ranked_disparity(const Evidence *evidence, const int high_bytes[BYTE_VALUES],
+                               int rank)
 {
-    int stored = 0;
-    for (int bit = 1 << 15; bit > 0; bit /= 2)
-        if (count_from(evidence->findings->samples, stored | bit) >= rank)
-            stored |= bit;
+    const Sample *samples = evidence->findings->samples;
+    const int high = find_bin(high_bytes, &rank);
+    int low_bytes[BYTE_VALUES] = {0};
+    for (int index = 0; index < SAMPLES; index++)
+        if (samples[index].disparity / BYTE_VALUES == high)
+            low_bytes[samples[index].disparity % BYTE_VALUES]++;
+    const int stored = high * BYTE_VALUES + find_bin(low_bytes, &rank);
     return stored ? (double)stored / CVIS_DISPARITY_SCALE + evidence->min_disparity : NAN;
 }
 
 static void measure_disparities(const Evidence *evidence, CvisDepthReport *report)
 {
-    const int valid = count_from(evidence->findings->samples, 1);
+    const Sample *samples = evidence->findings->samples;
+    int high_bytes[BYTE_VALUES] = {0};
+    int valid = 0;
+    for (int index = 0; index < SAMPLES; index++) {
+        high_bytes[samples[index].disparity / BYTE_VALUES]++;
+        valid += samples[index].disparity != 0;
+    }
     const int middle = valid / 2 + 1;
     report->valid_share = (double)valid / SAMPLES;
-    report->median_disparity = ranked_disparity(evidence, middle);
-    report->nearest_disparity = ranked_disparity(evidence, cvis_min(NEAREST_SAMPLES, middle));
+    report->median_disparity = ranked_disparity(evidence, high_bytes, middle);
+    report->nearest_disparity =
+        ranked_disparity(evidence, high_bytes, cvis_min(NEAREST_SAMPLES, middle));
 }
 
 typedef struct {
