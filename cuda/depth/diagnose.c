@@ -14,6 +14,11 @@ enum {
     FEWEST_MATCHES = 8,
     FEWEST_ON_A_SIDE = 16,
     FEWEST_NEAR_NEIGHBOURS = 2,
+
+    /* In probes, to each side. */
+    VOTING_COLUMNS = 4,
+    VOTING_ROWS = 2,
+    NEAR_REACH = 2,
 };
 
 #define MISALIGNED_PIXELS 1.25
@@ -117,12 +122,48 @@ static bool find_camera_fault(const Evidence *evidence, bool faults[CVIS_FAULT_C
 
 /* Probes */
 
-/* An upright edge fits every row, and so says nothing. */
-static bool is_match(const Probe *probe)
+/* Of probes. `right` and `bottom` lie outside it. */
+typedef struct {
+    int left, top, right, bottom;
+} Window;
+
+static Window window_around(const SurveyShape *shape, int index, int columns, int rows)
 {
-    return probe->cost <= MOST_COST && probe->rival_cost >= probe->cost + LEAD &&
-           cvis_min(probe->cost_above, probe->cost_below) >= probe->cost &&
-           probe->cost_above + probe->cost_below >= 2 * probe->cost + LEAD / 2;
+    const div_t at = div(index, shape->columns);
+    return (Window){cvis_max(at.rem - columns, 0), cvis_max(at.quot - rows, 0),
+                    cvis_min(at.rem + columns + 1, shape->columns),
+                    cvis_min(at.quot + rows + 1, shape->rows)};
+}
+
+/* For a probe that fits in one place, and against it if it fits in several. An upright edge fits
+ * every row, and so says nothing. */
+static int vote_of(const Probe *probe)
+{
+    if (probe->cost > MOST_COST || cvis_min(probe->cost_above, probe->cost_below) < probe->cost ||
+        probe->cost_above + probe->cost_below < 2 * probe->cost + LEAD / 2)
+        return 0;
+    if (probe->rival_cost >= probe->cost + LEAD)
+        return 1;
+    return probe->rival_cost <= MOST_COST ? -1 : 0;
+}
+
+/* In a repeating pattern a few probes fit in one place only: by chance, or because the picture's
+ * edge cuts their search short. The probes around them outvote those. */
+static void find_matches(const SurveyShape *shape, const Probe *probes, bool *matched)
+{
+    int votes[MOST_PROBES] = {0};
+    for (int index = 0; index < count_probes(shape); index++)
+        votes[index] = vote_of(&probes[index]);
+    for (int index = 0; index < count_probes(shape); index++) {
+        if (votes[index] <= 0)
+            continue;
+        const Window voters = window_around(shape, index, VOTING_COLUMNS, VOTING_ROWS);
+        int sum = 0;
+        for (int y = voters.top; y < voters.bottom; y++)
+            for (int x = voters.left; x < voters.right; x++)
+                sum += votes[y * shape->columns + x];
+        matched[index] = sum > 0;
+    }
 }
 
 /* In the picture's pixels. Near a match, the square of the cost is a parabola. */
@@ -141,20 +182,22 @@ static int compare_doubles(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* The mean of the middle half, over the probes from `left`, `top` to before `right`, `bottom`. */
-static double typical_drop(const Evidence *evidence, int left, int top, int right, int bottom,
-                           int fewest)
+/* The mean of the middle half. Once there are enough matches, outvoted probes count too: most are
+ * right, and the mean is steadier with them. */
+static double typical_drop(const Evidence *evidence, const bool *matched, Window window, int fewest)
 {
     double drops[MOST_PROBES];
     int count = 0;
-    for (int index = 0; index < count_probes(&evidence->shape); index++) {
-        const Probe *probe = &evidence->findings->probes[index];
-        const int column = index % evidence->shape.columns;
-        const int row = index / evidence->shape.columns;
-        if (column >= left && column < right && row >= top && row < bottom && is_match(probe))
-            drops[count++] = drop_of(evidence, probe);
-    }
-    if (count < fewest)
+    int matches = 0;
+    for (int y = window.top; y < window.bottom; y++)
+        for (int x = window.left; x < window.right; x++) {
+            const int index = y * evidence->shape.columns + x;
+            const Probe *probe = &evidence->findings->probes[index];
+            matches += matched[index];
+            if (vote_of(probe) > 0)
+                drops[count++] = drop_of(evidence, probe);
+        }
+    if (matches < fewest)
         return NAN;
     qsort(drops, count, sizeof *drops, compare_doubles);
     const int outliers = count / 4;
@@ -165,72 +208,87 @@ static double typical_drop(const Evidence *evidence, int left, int top, int righ
 }
 
 /* A camera that has rolled or zoomed is right in the middle, and wrong at the sides. */
-static void measure_misalignment(const Evidence *evidence, CvisDepthReport *report)
+static void measure_misalignment(const Evidence *evidence, const bool *matched,
+                                 CvisDepthReport *report)
 {
     const int columns = evidence->shape.columns;
     const int rows = evidence->shape.rows;
-    const double sides[] = {
-        typical_drop(evidence, 0, 0, columns / 3, rows, FEWEST_ON_A_SIDE),
-        typical_drop(evidence, columns - columns / 3, 0, columns, rows, FEWEST_ON_A_SIDE),
-        typical_drop(evidence, 0, 0, columns, rows / 3, FEWEST_ON_A_SIDE),
-        typical_drop(evidence, 0, rows - rows / 3, columns, rows, FEWEST_ON_A_SIDE),
+    const Window whole = {0, 0, columns, rows};
+    const Window sides[] = {
+        {0, 0, columns / 3, rows},
+        {columns - columns / 3, 0, columns, rows},
+        {0, 0, columns, rows / 3},
+        {0, rows - rows / 3, columns, rows},
     };
-    report->misalignment = typical_drop(evidence, 0, 0, columns, rows, FEWEST_MATCHES);
+    report->misalignment = typical_drop(evidence, matched, whole, FEWEST_MATCHES);
     report->worst_misalignment = report->misalignment;
-    for (size_t side = 0; side < sizeof sides / sizeof *sides; side++)
-        if (fabs(sides[side]) > fabs(report->worst_misalignment))
-            report->worst_misalignment = sides[side];
+    for (size_t side = 0; side < sizeof sides / sizeof *sides; side++) {
+        const double drop = typical_drop(evidence, matched, sides[side], FEWEST_ON_A_SIDE);
+        if (fabs(drop) > fabs(report->worst_misalignment))
+            report->worst_misalignment = drop;
+    }
 }
 
-/* The matches that speak for this order of the eyes: in range, not at infinity, and on about one
- * row. Eyes that went through each other's rectification may match too, but not on their own. */
-static int count_sound_matches(const Evidence *evidence, const Probe *probes, int min_disparity)
+typedef struct {
+    int sound, repeats;
+} Tally;
+
+/* The sound probes speak for this order of the eyes: they fit in one place, in range, not at
+ * infinity, and on about one row. Eyes that went through each other's rectification may match too,
+ * but not on their own. The left fifth has too short a search to tell a pattern's periods apart. */
+static Tally tally_probes(const Evidence *evidence, const Probe *probes, int min_disparity)
 {
+    const SurveyShape *shape = &evidence->shape;
+    Tally tally = {0};
     int at_drop[2 * PROBE_REACH + 1] = {0};
-    for (const Probe *probe = probes; probe < probes + count_probes(&evidence->shape); probe++)
+    for (int index = 0; index < count_probes(shape); index++) {
+        const Probe *probe = &probes[index];
+        const int vote = vote_of(probe);
+        tally.repeats += vote < 0;
         at_drop[probe->drop + PROBE_REACH] +=
-            is_match(probe) && probe->disparity != 0 &&
-            probe->disparity * evidence->shape.scale >= min_disparity;
+            vote > 0 && index % shape->columns >= shape->columns / 5 && probe->disparity != 0 &&
+            probe->disparity * shape->scale >= min_disparity;
+    }
     const int reach = evidence->warped ? 0 : PROBE_REACH - 1;
-    int most = 0;
     for (int row = PROBE_REACH - reach; row <= PROBE_REACH + reach; row++)
-        most = cvis_max(most, at_drop[row - 1] + at_drop[row] + at_drop[row + 1]);
-    return most;
+        tally.sound = cvis_max(tally.sound, at_drop[row - 1] + at_drop[row] + at_drop[row + 1]);
+    return tally;
 }
 
-static bool is_too_near(const Evidence *evidence, const Probe *probe, double misalignment)
+static bool lies_beyond(const Evidence *evidence, const bool *matched, int index,
+                        double misalignment, int margin)
 {
+    const Probe *probe = &evidence->findings->probes[index];
     const int scale = evidence->shape.scale;
-    return is_match(probe) && fabs(probe->drop * scale - misalignment) <= 1.5 * scale &&
-           (probe->disparity - 1) * scale >= evidence->min_disparity + evidence->disparities;
+    return matched[index] && fabs(probe->drop * scale - misalignment) <= 1.5 * scale &&
+           (probe->disparity - margin) * scale >= evidence->min_disparity + evidence->disparities;
 }
 
-/* A repeated pattern misleads single probes; a real thing is found by neighbours that agree. */
-static int count_near_neighbours(const Evidence *evidence, int index, double misalignment)
+/* A repeated pattern misleads single probes; a real thing is found by neighbours that agree. They
+ * need no margin for rounding. */
+static int count_near_neighbours(const Evidence *evidence, const bool *matched, int index,
+                                 double misalignment)
 {
     const Probe *probes = evidence->findings->probes;
-    const int columns = evidence->shape.columns;
-    const int column = index % columns;
-    const int row = index / columns;
+    const Window around = window_around(&evidence->shape, index, NEAR_REACH, NEAR_REACH);
     int count = 0;
-    for (int y = cvis_max(row - 1, 0); y < cvis_min(row + 2, evidence->shape.rows); y++)
-        for (int x = cvis_max(column - 1, 0); x < cvis_min(column + 2, columns); x++) {
-            const Probe *other = &probes[y * columns + x];
-            count += other != &probes[index] && is_too_near(evidence, other, misalignment) &&
-                     abs(other->disparity - probes[index].disparity) <= PROBE_SIDE / 2;
+    for (int y = around.top; y < around.bottom; y++)
+        for (int x = around.left; x < around.right; x++) {
+            const int other = y * evidence->shape.columns + x;
+            count += other != index && lies_beyond(evidence, matched, other, misalignment, 0) &&
+                     abs(probes[other].disparity - probes[index].disparity) <= PROBE_SIDE / 2;
         }
     return count;
 }
 
-static double find_too_near(const Evidence *evidence, double misalignment)
+static double find_too_near(const Evidence *evidence, const bool *matched, double misalignment)
 {
     double nearest = NAN;
-    for (int index = 0; index < count_probes(&evidence->shape); index++) {
-        const Probe *probe = &evidence->findings->probes[index];
-        if (is_too_near(evidence, probe, misalignment) &&
-            count_near_neighbours(evidence, index, misalignment) >= FEWEST_NEAR_NEIGHBOURS)
-            nearest = fmax(nearest, probe->disparity * evidence->shape.scale);
-    }
+    for (int index = 0; index < count_probes(&evidence->shape); index++)
+        if (lies_beyond(evidence, matched, index, misalignment, 1) &&
+            count_near_neighbours(evidence, matched, index, misalignment) >= FEWEST_NEAR_NEIGHBOURS)
+            nearest =
+                fmax(nearest, evidence->findings->probes[index].disparity * evidence->shape.scale);
     return nearest;
 }
 
@@ -244,20 +302,23 @@ bool diagnose(const Evidence *evidence, CvisDepthReport *report)
         return false;
 
     const Findings *findings = evidence->findings;
-    const int probes = count_probes(&evidence->shape);
-    const int sound =
-        count_sound_matches(evidence, findings->probes, cvis_min(evidence->min_disparity, 0));
-    const bool plain = sound >= probes / 8;
+    const Tally given =
+        tally_probes(evidence, findings->probes, cvis_min(evidence->min_disparity, 0));
+    const bool plain = given.sound >= count_probes(&evidence->shape) / 10;
     if (evidence->has_exchanged_probes) {
-        const int exchanged = count_sound_matches(evidence, findings->exchanged_probes, 0);
-        faults[CVIS_FAULT_SWAPPED] = exchanged >= cvis_max(FEWEST_MATCHES, 2 * sound);
+        /* A repeating pattern gives a few stray matches either way round. */
+        const int needed = cvis_max(FEWEST_MATCHES, cvis_max(2 * given.sound, given.repeats / 8));
+        faults[CVIS_FAULT_SWAPPED] =
+            tally_probes(evidence, findings->exchanged_probes, 0).sound >= needed;
     }
     /* Unless swapped eyes are ruled out, they may be the cause of all that follows. */
     if (faults[CVIS_FAULT_SWAPPED] || !(plain || evidence->has_exchanged_probes))
         return false;
 
-    measure_misalignment(evidence, report);
-    report->too_near_disparity = find_too_near(evidence, report->misalignment);
+    bool matched[MOST_PROBES] = {0};
+    find_matches(&evidence->shape, findings->probes, matched);
+    measure_misalignment(evidence, matched, report);
+    report->too_near_disparity = find_too_near(evidence, matched, report->misalignment);
     faults[CVIS_FAULT_MISALIGNED] = fabs(report->worst_misalignment) > MISALIGNED_PIXELS;
     faults[CVIS_FAULT_TOO_NEAR] = !isnan(report->too_near_disparity);
     return plain;

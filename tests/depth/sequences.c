@@ -107,6 +107,36 @@ static void test_small_thing_too_near(void)
     g_assert_cmpfloat_with_epsilon(result.report.too_near_disparity, 70, 1.5);
 }
 
+/* It fills the picture, and is turned by `angle`. */
+static CvisImage chessboard(double period, double angle, double disparity, guint32 seed)
+{
+    const CvisImage picture = image_new(CVIS_FORMAT_GRAY8, WIDTH, HEIGHT, CVIS_MEMORY_HOST);
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            const double along = (x + disparity) * cos(angle) + y * sin(angle);
+            const double across = y * cos(angle) - (x + disparity) * sin(angle);
+            const double wave = sin(2 * G_PI * along / period) * sin(2 * G_PI * across / period);
+            ((uint8_t *)cvis_row(picture.planes[0], y))[x] = (uint8_t)(128 + 80 * tanh(4 * wave));
+        }
+    add_noise(&picture, 3, seed);
+    return picture;
+}
+
+static void test_chessboards_raise_no_alarm(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int scene = 0; scene < 40; scene++) {
+        const double period = g_rand_double_range(random, 16, 32);
+        const double angle = g_rand_double_range(random, -0.8, 0.8);
+        const double disparity = g_rand_double_range(random, 10, 30);
+        g_autoptr(CvisDepth) depth = new_depth(0, false);
+        g_auto(CvisImage) left = chessboard(period, angle, 0, scene);
+        g_auto(CvisImage) right = chessboard(period, angle, disparity, ~scene);
+        g_auto(Measurement) result = measure_next(depth, CVIS_MEMORY_HOST, false, &left, &right);
+        assert_fault(&result.report, CVIS_FAULT_COUNT);
+    }
+}
+
 /* The faults of a calibrated rig, in which each picture goes through its own camera's warp. */
 static void test_swapped_and_rolled_rig(void)
 {
@@ -176,6 +206,7 @@ int main(int argc, char **argv)
     g_test_add_func("/faults/geometric", test_geometric_faults);
     g_test_add_func("/faults/small-thing-too-near", test_small_thing_too_near);
     g_test_add_func("/faults/swapped-and-rolled-rig", test_swapped_and_rolled_rig);
+    g_test_add_func("/faults/chessboards-raise-no-alarm", test_chessboards_raise_no_alarm);
     g_test_add_func("/faults/cameras", test_camera_faults);
     return g_test_run();
 }

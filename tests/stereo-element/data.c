@@ -69,6 +69,15 @@ static double median_depth_error(const Scene *scene, const CvisImage *depth,
     return median_of(errors);
 }
 
+static double share_beyond(const Scene *scene, int disparity)
+{
+    double count = 0;
+    for (int y = 0; y < scene->truth.height; y++)
+        for (int x = 0; x < scene->truth.width; x++)
+            count += AT(scene->truth, float, x, y) >= (float)disparity;
+    return count / scene->truth.width / scene->truth.height;
+}
+
 static void check_scene(const char *name)
 {
     g_autofree char *folder = g_build_filename(data, "stereo", name, NULL);
@@ -86,6 +95,13 @@ static void check_scene(const char *name)
         const double error = median_depth_error(&scene, &output, calibration);
         g_test_message("%s: median depth error %.2f %%", name, 100 * error);
         g_assert_cmpfloat(error, <, 0.01);
+    }
+
+    const int cut = scene.disparities * 3 / 5;
+    if (share_beyond(&scene, cut + 2) > 0.05) {
+        g_autoptr(Rig) short_range = eyes_new(best_place(), "disparities=%d preset=fast", cut);
+        push_pair(short_range, &scene.left, &scene.right);
+        assert_warns_of(short_range, "too-near", "disparities=");
     }
 
     g_autoptr(Rig) swapped = eyes_new(best_place(), "disparities=4 preset=fast");
