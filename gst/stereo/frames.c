@@ -205,16 +205,40 @@ static void set_aside(GstCvisStereo *self, GstCvisStereoPad *pad)
     self->earliest_due = next - MIN(latency, next);
 }
 
+/* With no clock to make frames due, a gap in one eye must free the other eye's frames, or the
+ * demuxer or tee that feeds both would block. The gap stays in its queue, so that each of them
+ * wakes the element. Returns whether it dropped one. */
+static bool drop_beside_gap(GstCvisStereo *self, GstCvisStereoPad *silent, GstCvisStereoPad *other)
+{
+    const GstClockTime end = gst_cvis_stereo_pad_gap_end(silent);
+    if (!GST_CLOCK_TIME_IS_VALID(end) || silent->held_count > 0 || is_live(self))
+        return false;
+    const GstCvisOffer offer = gst_cvis_stereo_pad_offer(other);
+    const GstClockTime reach =
+        gst_cvis_pairing_latency(&silent->cadence, &other->cadence, self->settings.max_skew);
+    if (offer.count == 0 || offer.times[0] >= end - MIN(end, reach))
+        return false;
+    drop(self, other, GST_CLOCK_TIME_NONE);
+    return true;
+}
+
 /* Sets `stuck` if nothing more can be done until a frame comes. */
 static GstFlowReturn step(GstCvisStereo *self, GstCvisStereoPad *pads[], bool timeout, bool *stuck)
 {
+    *stuck = true;
+    for (GstCvisEye eye = 0; eye < GST_CVIS_EYES; eye++)
+        if (drop_beside_gap(self, pads[eye], pads[GST_CVIS_OTHER_EYE(eye)]))
+            return GST_FLOW_OK;
+
     GstCvisOffer offers[GST_CVIS_EYES];
     for (GstCvisEye eye = 0; eye < GST_CVIS_EYES; eye++) {
+        const bool gap_follows = pads[eye]->held_count > 0 &&
+                                 GST_CLOCK_TIME_IS_VALID(gst_cvis_stereo_pad_gap_end(pads[eye]));
         gst_cvis_stereo_pad_skip_blanks(pads[eye]);
         offers[eye] = gst_cvis_stereo_pad_offer(pads[eye]);
+        offers[eye].final |= gap_follows;
     }
     timeout &= !update_latency(self, pads[GST_CVIS_RIGHT]);
-    *stuck = true;
     for (GstCvisEye eye = 0; eye < GST_CVIS_EYES; eye++)
         if (offers[eye].count == 0 && offers[eye].final)
             return end_with_one_eye(self, pads[GST_CVIS_OTHER_EYE(eye)]);

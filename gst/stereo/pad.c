@@ -45,12 +45,28 @@ static bool running_time(const GstSegment *segment, GstBuffer *buffer, GstClockT
     return true;
 }
 
+/* The aggregator makes these of gap events, and clips them to the segment. */
+static bool is_gap(GstBuffer *buffer)
+{
+    return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}
+
 static bool is_blank(const GstCvisStereoPad *pad, GstBuffer *buffer)
 {
     GstClockTime time = 0;
-    return (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) &&
-            gst_buffer_get_size(buffer) == 0) ||
-           !running_time(&pad->parent.segment, buffer, &time);
+    return is_gap(buffer) || !running_time(&pad->parent.segment, buffer, &time);
+}
+
+GstClockTime gst_cvis_stereo_pad_gap_end(GstCvisStereoPad *pad)
+{
+    g_autoptr(GstBuffer) buffer = gst_aggregator_pad_peek_buffer(&pad->parent);
+    const GstSegment *segment = &pad->parent.segment;
+    if (!buffer || !is_gap(buffer) || segment->format != GST_FORMAT_TIME)
+        return GST_CLOCK_TIME_NONE;
+    GstClockTime end = GST_BUFFER_PTS(buffer);
+    if (segment->rate > 0 && GST_CLOCK_TIME_IS_VALID(end) && GST_BUFFER_DURATION_IS_VALID(buffer))
+        end += GST_BUFFER_DURATION(buffer);
+    return gst_segment_to_running_time(segment, GST_FORMAT_TIME, end);
 }
 
 void gst_cvis_stereo_pad_skip_blanks(GstCvisStereoPad *pad)

@@ -37,6 +37,9 @@ void gst_cvis_stereo_pad_set_caps(GstCvisStereoPad *pad, GstCaps *caps);
 /* Forgets the held frames and the measured rate. */
 void gst_cvis_stereo_pad_reset(GstCvisStereoPad *pad);
 
+/* The running time at which a gap at the front of the queue ends, or GST_CLOCK_TIME_NONE. */
+GstClockTime gst_cvis_stereo_pad_gap_end(GstCvisStereoPad *pad);
+
 /* Drops gaps, and frames outside the segment, from the front of the queue. */
 void gst_cvis_stereo_pad_skip_blanks(GstCvisStereoPad *pad);
 

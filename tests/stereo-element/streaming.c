@@ -65,6 +65,35 @@ static void test_shorter_eye_ends_the_stream(Place place)
     }
 }
 
+static GstPadProbeReturn leave_a_gap(GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+    GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
+    if (GST_BUFFER_OFFSET(buffer) < 3 || GST_BUFFER_OFFSET(buffer) >= 57)
+        return GST_PAD_PROBE_OK;
+    /* Like a demuxer, it tells of several frames at once. */
+    if (GST_BUFFER_OFFSET(buffer) % 3 == 2)
+        gst_pad_push_event(pad, gst_event_new_gap(GST_BUFFER_PTS(buffer) - 2 * PERIOD, 3 * PERIOD));
+    return GST_PAD_PROBE_DROP;
+}
+
+static void test_gap_in_one_eye_of_a_file(void)
+{
+    const char *const eyes[] = {"left", "right"};
+    for (int silent = 0; silent < 2; silent++) {
+        g_autofree char *line =
+            g_strdup_printf("cudastereo name=s disparities=16 ! appsink name=out sync=false " SOURCE
+                            " ! tee name=t "
+                            "t. ! queue max-size-buffers=8 ! s.sink_%s t. ! identity name=lossy ! "
+                            "queue ! s.sink_%s",
+                            60, eyes[!silent], eyes[silent]);
+        g_autoptr(Rig) rig = rig_parse(PLACE_CPU, line);
+        g_autoptr(GstPad) pad = gst_element_get_static_pad(rig_get(rig, "lossy"), "src");
+        gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, leave_a_gap, NULL, NULL);
+        gst_element_set_state(rig->pipeline, GST_STATE_PLAYING);
+        g_assert_cmpint(count_to_the_end(rig), ==, 6);
+    }
+}
+
 static void test_seeks(Place place)
 {
     g_autofree char *sink = rig_sink(place, NULL);
@@ -227,6 +256,7 @@ int main(int argc, char **argv)
     add_test_in_each_place("/cudastereo/eyes-change-size-apart", test_eyes_change_size_apart);
     add_test_in_each_place("/cudastereo/starts-again", test_starts_again);
     g_test_add_func("/cudastereo/pairs-by-running-time", test_pairs_by_running_time);
+    g_test_add_func("/cudastereo/gap-in-one-eye-of-a-file", test_gap_in_one_eye_of_a_file);
     g_test_add_func("/cudastereo/cameras-catch-up", test_cameras_catch_up);
     g_test_add_func("/cudastereo/right-stream-appears-late", test_right_stream_appears_late);
     g_test_add_func("/cudastereo/links-that-name-no-pad", test_links_that_name_no_pad);
