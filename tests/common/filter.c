@@ -288,6 +288,19 @@ static void test_trailing_ones(void)
     }
 }
 
+static void test_pixels_are_square_unless_stated(void)
+{
+    g_autoptr(Rig) rig =
+        rig_new(PLACE_CPU, "invert crop=true", "video/x-raw,pixel-aspect-ratio=[1/9,9/1]");
+    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 8, 6);
+    rig_push_buffer(rig, "in", gst_caps_from_string("video/x-raw,format=GRAY8,width=8,height=6"),
+                    rig_buffer(rig, &input));
+    g_autoptr(GstSample) sample = rig_pull(rig);
+    GstVideoInfo video;
+    g_assert_true(gst_video_info_from_caps(&video, gst_sample_get_caps(sample)));
+    g_assert_cmpint(video.par_n, ==, video.par_d);
+}
+
 static void test_bad_input(Place place)
 {
     const char *const cases[][2] = {
@@ -386,6 +399,8 @@ int main(int argc, char **argv)
     g_test_add_func("/filter/description/serialising", test_description_survives_serialising);
     g_test_add_func("/filter/description/input-kind", test_input_kind);
     g_test_add_func("/filter/trailing-ones", test_trailing_ones);
+    g_test_add_func("/filter/pixels-are-square-unless-stated",
+                    test_pixels_are_square_unless_stated);
     g_test_add_func("/filter/device/no-such-gpu", test_no_such_gpu);
     g_test_add_func("/filter/device/auto", test_auto_says_when_it_takes_the_cpu);
     g_test_add_func("/filter/device/adopts-context", test_input_context_is_adopted);
