@@ -243,7 +243,7 @@ static void gst_cvis_filter_class_init(GstCvisFilterClass *klass)
     g_object_class_install_property(
         object_class, PROP_INPUT_KIND,
         g_param_spec_enum("input-kind", "Input kind",
-                          "What the values of GRAY16 or of a one-channel tensor mean",
+                          "What the values of GRAY16 or of a one-channel float32 tensor mean",
                           input_kind_get_type(), INPUT_KIND_AUTO, GST_CVIS_PARAM));
     GST_ELEMENT_CLASS(klass)->set_context = set_context;
 
