@@ -6,13 +6,14 @@ cudanormalize's or cudastereo's points, or grey video, such as cudastereo's dept
 """
 
 import ctypes as c
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 POINTER = c.c_void_p
 STATE_NULL, STATE_PLAYING = 1, 4
-MESSAGE_ERROR = 2
+MESSAGE_ERROR, MESSAGE_WARNING = 2, 4
 MAP_READ, MAP_CUDA = 1, 1 << 17
 TYPES = {
     "float32": "<f4",
@@ -147,21 +148,25 @@ def share_current_cuda_context(pipeline: POINTER) -> None:
     call("gst_object_unref", cuda_context)
 
 
-def raise_if_set(error: Any) -> None:
-    if error:
-        message = error.contents.message.decode()
-        call("g_error_free", error)
-        raise RuntimeError(message)
+def take_text(error: Any) -> str:
+    text: str = error.contents.message.decode()
+    call("g_error_free", error)
+    return text
 
 
-def raise_bus_error(pipeline: POINTER) -> None:
-    bus = call("gst_element_get_bus", pipeline)
-    error = c.POINTER(Error)()
-    if message := call("gst_bus_pop_filtered", bus, MESSAGE_ERROR):
-        call("gst_message_parse_error", message, c.byref(error), None)
+def read_bus(bus: POINTER) -> None:
+    """Raises an error, and passes on warnings, such as of swapped cameras."""
+    while message := call("gst_bus_pop_filtered", bus, MESSAGE_ERROR | MESSAGE_WARNING):
+        failed = call(
+            "gst_message_has_name", message, "GstMessageError", result=c.c_int
+        )
+        parse = "gst_message_parse_error" if failed else "gst_message_parse_warning"
+        error = c.POINTER(Error)()
+        call(parse, message, c.byref(error), None)
         call("gst_mini_object_unref", message)
-    call("gst_object_unref", bus)
-    raise_if_set(error)
+        if failed:
+            raise RuntimeError(take_text(error))
+        warnings.warn(take_text(error), RuntimeWarning, stacklevel=3)
 
 
 def mapped_frame(sample: POINTER) -> Iterator[Frame]:
@@ -192,14 +197,16 @@ def frames(description: str, *, share_cuda: bool = False) -> Iterator[Frame]:
     error = c.POINTER(Error)()
     line = f"{description} ! appsink name=frames sync=false max-buffers=2"
     pipeline = call("gst_parse_launch", line, c.byref(error))
-    raise_if_set(error)
+    if error:
+        raise RuntimeError(take_text(error))
     sink = call("gst_bin_get_by_name", pipeline, "frames")
+    bus = call("gst_element_get_bus", pipeline)
     try:
         if share_cuda:
             share_current_cuda_context(pipeline)
         call("gst_element_set_state", pipeline, STATE_PLAYING)
         while not call("gst_app_sink_is_eos", sink, result=c.c_int):
-            raise_bus_error(pipeline)
+            read_bus(bus)
             if sample := call(
                 "gst_app_sink_try_pull_sample", sink, c.c_uint64(100_000_000)
             ):
@@ -207,8 +214,9 @@ def frames(description: str, *, share_cuda: bool = False) -> Iterator[Frame]:
                     yield from mapped_frame(sample)
                 finally:
                     call("gst_mini_object_unref", sample)
-        raise_bus_error(pipeline)
+        read_bus(bus)
     finally:
         call("gst_element_set_state", pipeline, STATE_NULL)
+        call("gst_object_unref", bus)
         call("gst_object_unref", sink)
         call("gst_object_unref", pipeline)

@@ -162,6 +162,19 @@ class Pipelines(unittest.TestCase):
                 sender.kill()
         self.assert_is_wall(3)
 
+    def test_python_hears_of_swapped_eyes(self):
+        line = (
+            f"{camera('right')} ! s.sink_left {camera('left')} ! s.sink_right "
+            f"cudastereo name=s {RANGE}"
+        )
+        program = (
+            "import sys, warnings, gst_frames\n"
+            "warnings.showwarning = print\n"
+            "list(gst_frames.frames(sys.argv[1]))"
+        )
+        log = run(sys.executable, "-Bc", program, line, PYTHONPATH=str(PIPELINES))
+        self.assertIn("swapped", log)
+
     @unittest.skipUnless(
         all(map(importlib.util.find_spec, ["gi", "numpy"])),
         "Python lacks PyGObject or NumPy",
