@@ -127,12 +127,25 @@ static CvisStatus filter_frame(GstCvisFilter *self, GstCvisFrame *frame)
     return CVIS_OK;
 }
 
+static bool is_flushing(GstPad *pad)
+{
+    GST_OBJECT_LOCK(pad);
+    const bool flushing = GST_PAD_IS_FLUSHING(pad);
+    GST_OBJECT_UNLOCK(pad);
+    return flushing;
+}
+
 GstFlowReturn gst_cvis_filter_generate_output(GstBaseTransform *base, GstBuffer **output)
 {
     GstCvisFilter *self = GST_CVIS_FILTER(base);
     GstCvisFrame frame = {.input = g_steal_pointer(&base->queued_buf), .number = self->buffers - 1};
     if (!frame.input)
         return GST_FLOW_OK;
+    /* A pad that stops forgets the need to renegotiate, so the caps may not suit the settings. */
+    if (is_flushing(base->srcpad)) {
+        gst_buffer_unref(frame.input);
+        return GST_FLOW_FLUSHING;
+    }
     CvisStatus status = filter_frame(self, &frame);
     if (frame.input != frame.output)
         gst_buffer_unref(frame.input);

@@ -1,4 +1,5 @@
 /* What every filter gets from the base class. */
+#include <gst/check/gstharness.h>
 #include <gst/controller/controller.h>
 
 #include "common/filter.h"
@@ -379,6 +380,19 @@ static void test_with_upstream_cuda_elements(void)
     }
 }
 
+/* A frame that does not fit the caps shows whether it is looked at. */
+static void test_no_work_while_stopping(void)
+{
+    GstHarness *harness = gst_harness_new("invert");
+    gst_harness_set_src_caps_str(harness, "video/x-raw,format=GRAY8,width=8,height=4");
+    g_assert_cmpint(gst_harness_push(harness, gst_harness_create_buffer(harness, 32)), ==,
+                    GST_FLOW_OK);
+    gst_pad_set_active(GST_BASE_TRANSFORM_SRC_PAD(harness->element), FALSE);
+    g_assert_cmpint(gst_harness_push(harness, gst_harness_create_buffer(harness, 1)), ==,
+                    GST_FLOW_FLUSHING);
+    gst_harness_teardown(harness);
+}
+
 int main(int argc, char **argv)
 {
     rig_init(&argc, &argv);
@@ -398,6 +412,7 @@ int main(int argc, char **argv)
     g_test_add_func("/filter/description/from-caps", test_description_from_caps);
     g_test_add_func("/filter/description/serialising", test_description_survives_serialising);
     g_test_add_func("/filter/description/input-kind", test_input_kind);
+    g_test_add_func("/filter/no-work-while-stopping", test_no_work_while_stopping);
     g_test_add_func("/filter/trailing-ones", test_trailing_ones);
     g_test_add_func("/filter/pixels-are-square-unless-stated",
                     test_pixels_are_square_unless_stated);
