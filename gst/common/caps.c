@@ -2,6 +2,7 @@
 
 #include "common/description.h"
 #include "common/tensor.h"
+#include <math.h>
 
 static GstCaps *in_cuda_memory(const GstCaps *plain)
 {
@@ -113,4 +114,34 @@ GstCaps *gst_cvis_caps_choose_memory(const GstCaps *plain, GstCvisDevice *device
 {
     const bool cuda = !gst_cvis_device_is_cpu(device) && peer_prefers_cuda(plain, source);
     return cuda ? in_cuda_memory(plain) : gst_caps_copy(plain);
+}
+
+bool gst_cvis_caps_prefer(GstCaps **outputs, const char *first_field, ...)
+{
+    va_list fields;
+    va_start(fields, first_field);
+    g_autoptr(GstCaps) wanted =
+        gst_caps_new_full(gst_structure_new_valist("video/x-raw", first_field, fields), NULL);
+    va_end(fields);
+    if (!gst_caps_can_intersect(*outputs, wanted))
+        return false;
+    gst_caps_take(outputs, gst_caps_intersect_full(*outputs, wanted, GST_CAPS_INTERSECT_FIRST));
+    return true;
+}
+
+static int settle_side(GstStructure *fields, const char *name, double wanted)
+{
+    int side = (int)CLAMP(round(wanted), 1, G_MAXINT);
+    gst_structure_fixate_field_nearest_int(fields, name, side);
+    gst_structure_get_int(fields, name, &side);
+    return side;
+}
+
+void gst_cvis_caps_keep_aspect(GstStructure *fields, double width, double height)
+{
+    g_autoptr(GstStructure) trial = gst_structure_copy(fields);
+    const int across = settle_side(trial, "width", width);
+    const double wanted = fmax(round(across * height / width), 1);
+    const int down = settle_side(fields, "height", wanted);
+    settle_side(fields, "width", down == wanted ? across : down * width / height);
 }

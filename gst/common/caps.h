@@ -1,4 +1,4 @@
-/* Negotiating memory. Elements reason about plain caps, which have no memory feature and no
+/* Negotiating. Elements reason about plain caps, which have no memory feature and no
  * description; these functions take both off and put the memory back on. */
 #pragma once
 
@@ -31,3 +31,11 @@ CvisStatus gst_cvis_caps_check_memory(GstCvisDevice *device, GstPad *source);
 /* Fixed `plain` caps in CUDA memory if `device` is a GPU and the peer of `source` names that memory
  * before it names the system's, and else in system memory. */
 GstCaps *gst_cvis_caps_choose_memory(const GstCaps *plain, GstCvisDevice *device, GstPad *source);
+
+/* Narrows `*outputs` to the video that allows these fields, and returns whether there is any. If
+ * not, they stay as they are. */
+bool gst_cvis_caps_prefer(GstCaps **outputs, const char *first_field, ...) G_GNUC_NULL_TERMINATED;
+
+/* Fixes the size as near to this one as `fields` allow. Where they limit one side, the other
+ * follows it. */
+void gst_cvis_caps_keep_aspect(GstStructure *fields, double width, double height);

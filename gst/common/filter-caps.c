@@ -62,9 +62,8 @@ static GstCaps *fixate_like_input(GstCaps *outputs, const GstCaps *input, const 
         gst_structure_fixate_field_nearest_int(fields, "height", in->height);
     }
     if (gst_structure_has_field(fields, "pixel-aspect-ratio"))
-        gst_structure_fixate_field_nearest_fraction(fields, "pixel-aspect-ratio",
-                                                    in->is_tensor ? 1 : in->video.par_n,
-                                                    in->is_tensor ? 1 : in->video.par_d);
+        gst_structure_fixate_field_nearest_fraction(fields, "pixel-aspect-ratio", in->par_n,
+                                                    in->par_d);
     const GstStructure *given = gst_caps_get_structure(input, 0);
     const char *const kept[] = {"format", "framerate", "types", "dimensions"};
     for (size_t index = 0; index < G_N_ELEMENTS(kept); index++) {

@@ -101,6 +101,8 @@ GstCvisFormat gst_cvis_format_from_tensor(const GstCvisTensor *tensor)
         .format = image_format_of(tensor),
         .width = tensor->width,
         .height = tensor->height,
+        .par_n = 1,
+        .par_d = 1,
         .is_tensor = true,
         .tensor = *tensor,
         .planes = 1,
@@ -126,6 +128,10 @@ CvisStatus gst_cvis_format_from_caps(const GstCaps *caps, const char *name, GstC
     const GstStructure *fields = gst_caps_get_structure(caps, 0);
     CVIS_TRY(gst_structure_has_name(fields, GST_CVIS_TENSORS) ? parse_tensor(fields, name, format)
                                                               : parse_video(caps, name, format));
+    if (!format->is_tensor) {
+        format->par_n = format->video.par_n;
+        format->par_d = format->video.par_d;
+    }
     format->cuda = gst_caps_features_contains(gst_caps_get_features(caps, 0),
                                               GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY);
     gst_cvis_description_from_caps(caps, format->width, format->height, &format->description);

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     CvisFormat format;
     int width, height;
+    int par_n, par_d; /* the pixel aspect ratio; a tensor's is 1/1 */
     CvisColorimetry colorimetry;
     GstCvisDescription description;
     bool cuda; /* the caps have the CUDA memory feature */

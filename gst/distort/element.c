@@ -56,25 +56,6 @@ static GstCaps *caps_of_size(const GstCvisFormat *in, int width, int height)
     return gst_caps_new_full(fields, NULL);
 }
 
-/* Settles a side as near to `wanted` as downstream allows. */
-static int settle_side(GstStructure *fields, const char *name, double wanted)
-{
-    int side = (int)fmin(round(wanted), G_MAXINT);
-    gst_structure_fixate_field_nearest_int(fields, name, side);
-    gst_structure_get_int(fields, name, &side);
-    return side;
-}
-
-/* Where downstream limits one side, the other follows it. */
-static void keep_aspect(GstStructure *fields, int width, int height)
-{
-    g_autoptr(GstStructure) trial = gst_structure_copy(fields);
-    const int across = settle_side(trial, "width", width);
-    const double wanted = round((double)across * height / width);
-    const int down = settle_side(fields, "height", wanted);
-    settle_side(fields, "width", down == wanted ? across : (double)down * width / height);
-}
-
 /* The first choice is the size of the map or, with none, of the input. */
 static GstCaps *fixate(GstCvisFilter *filter, const GstCvisFormat *in, GstCaps *outputs)
 {
@@ -87,7 +68,7 @@ static GstCaps *fixate(GstCvisFilter *filter, const GstCvisFormat *in, GstCaps *
     GstCaps *ordered = gst_caps_intersect_full(outputs, size, GST_CAPS_INTERSECT_FIRST);
     gst_caps_append(ordered, outputs);
     if (!in->is_tensor && !gst_caps_is_empty(ordered))
-        keep_aspect(gst_caps_get_structure(ordered, 0), width, height);
+        gst_cvis_caps_keep_aspect(gst_caps_get_structure(ordered, 0), width, height);
     return ordered;
 }
 

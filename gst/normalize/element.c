@@ -76,7 +76,7 @@ static GstCaps *fixate(GstCvisFilter *filter, const GstCvisFormat *in, GstCaps *
 
 static double pixel_aspect_of(const GstCvisFormat *format)
 {
-    return format->is_tensor ? 1 : (double)format->video.par_n / format->video.par_d;
+    return (double)format->par_n / format->par_d;
 }
 
 static bool is_measurement(const GstCvisFormat *format)

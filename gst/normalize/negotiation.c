@@ -1,7 +1,5 @@
 #include "normalize/negotiation.h"
 
-#include <math.h>
-
 static bool is_video(const GstStructure *fields)
 {
     return !gst_structure_has_name(fields, GST_CVIS_TENSORS);
@@ -35,20 +33,6 @@ static int channels_of(const GstCvisFormat *format)
 {
     return format->is_tensor ? format->tensor.channels
                              : (int)GST_VIDEO_INFO_N_COMPONENTS(&format->video);
-}
-
-/* Narrows `*outputs` to those that allow these fields, if there are any. */
-static bool prefer(GstCaps **outputs, const char *first_field, ...)
-{
-    va_list fields;
-    va_start(fields, first_field);
-    g_autoptr(GstCaps) wanted =
-        gst_caps_new_full(gst_structure_new_valist("video/x-raw", first_field, fields), NULL);
-    va_end(fields);
-    if (!gst_caps_can_intersect(*outputs, wanted))
-        return false;
-    gst_caps_take(outputs, gst_caps_intersect_full(*outputs, wanted, GST_CAPS_INTERSECT_FIRST));
-    return true;
 }
 
 /* The video format that holds what the input does. */
@@ -86,37 +70,21 @@ static bool choose_video_format(const GstCvisFormat *in, bool paints, GstCaps **
                                    "GRAY8",
                                    "GRAY16_LE"};
     for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
-        if (formats[index] && prefer(outputs, "format", G_TYPE_STRING, formats[index], NULL))
+        if (formats[index] &&
+            gst_cvis_caps_prefer(outputs, "format", G_TYPE_STRING, formats[index], NULL))
             return true;
     return false;
 }
 
-static int side_of(double length)
-{
-    return (int)CLAMP(round(length), 1, G_MAXINT);
-}
-
-static int nearest_side(const GstStructure *fields, const char *name, int side)
-{
-    g_autoptr(GstStructure) trial = gst_structure_copy(fields);
-    gst_structure_fixate_field_nearest_int(trial, name, side);
-    gst_structure_get_int(trial, name, &side);
-    return side;
-}
-
 /* A side that is left open follows the other, so that the picture keeps its shape on a screen. */
-static void choose_size(const GstCvisFormat *in, int par_n, int par_d, GstStructure *fields)
+static void choose_size(const GstCvisFormat *in, GstStructure *fields)
 {
-    double aspect = (double)in->width * par_n / par_d / in->height;
+    int par_n = in->par_n;
+    int par_d = in->par_d;
     gst_structure_fixate_field_nearest_fraction(fields, "pixel-aspect-ratio", par_n, par_d);
     gst_structure_get_fraction(fields, "pixel-aspect-ratio", &par_n, &par_d);
-    aspect *= (double)par_d / MAX(par_n, 1);
-
-    int width = nearest_side(fields, "width", side_of(in->height * aspect));
-    const int height = nearest_side(fields, "height", side_of(width / aspect));
-    if (height != side_of(width / aspect))
-        width = nearest_side(fields, "width", side_of(height * aspect));
-    gst_structure_set(fields, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+    const double stretch = (double)in->par_n * par_d / ((double)in->par_d * MAX(par_n, 1));
+    gst_cvis_caps_keep_aspect(fields, in->width * stretch, in->height);
 }
 
 static void choose_colorimetry(const GstCvisFormat *in, GstCaps **outputs)
@@ -134,7 +102,7 @@ static void choose_colorimetry(const GstCvisFormat *in, GstCaps **outputs)
     g_autofree char *colorimetry =
         same_model ? gst_video_colorimetry_to_string(&in->video.colorimetry) : NULL;
     if (colorimetry)
-        prefer(outputs, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+        gst_cvis_caps_prefer(outputs, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
     if (!GST_VIDEO_FORMAT_INFO_IS_YUV(out))
         return;
     /* Chroma that is not just carried over is the mean of its pixels, and lies at their centre. */
@@ -142,7 +110,7 @@ static void choose_colorimetry(const GstCvisFormat *in, GstCaps **outputs)
     g_autofree char *site = gst_video_chroma_site_to_string(carried ? in->video.chroma_site
                                                                     : GST_VIDEO_CHROMA_SITE_JPEG);
     if (site)
-        prefer(outputs, "chroma-site", G_TYPE_STRING, site, NULL);
+        gst_cvis_caps_prefer(outputs, "chroma-site", G_TYPE_STRING, site, NULL);
 }
 
 static GstCaps *first_of(GstCaps *caps)
@@ -170,15 +138,14 @@ GstCaps *normalize_fixate(const GstCvisFormat *in, bool paints, GstCaps *outputs
 {
     if (gst_caps_is_empty(outputs))
         return outputs;
-    const int par_n = in->is_tensor ? 1 : in->video.par_n;
-    const int par_d = in->is_tensor ? 1 : in->video.par_d;
-    prefer(&outputs, "width", G_TYPE_INT, in->width, "height", G_TYPE_INT, in->height,
-           "pixel-aspect-ratio", GST_TYPE_FRACTION, par_n, par_d, NULL);
+    gst_cvis_caps_prefer(&outputs, "width", G_TYPE_INT, in->width, "height", G_TYPE_INT, in->height,
+                         "pixel-aspect-ratio", GST_TYPE_FRACTION, in->par_n, in->par_d, NULL);
     if (!choose_video_format(in, paints, &outputs))
         return fixate_tensor(in, paints, outputs);
-    prefer(&outputs, "pixel-aspect-ratio", GST_TYPE_FRACTION, par_n, par_d, NULL);
+    gst_cvis_caps_prefer(&outputs, "pixel-aspect-ratio", GST_TYPE_FRACTION, in->par_n, in->par_d,
+                         NULL);
     outputs = first_of(outputs);
-    choose_size(in, par_n, par_d, gst_caps_get_structure(outputs, 0));
+    choose_size(in, gst_caps_get_structure(outputs, 0));
     choose_colorimetry(in, &outputs);
     return outputs;
 }

@@ -135,23 +135,15 @@ static CvisStatus narrow_to_map(const GstCvisTileStats *self, const GstCvisForma
     return CVIS_OK;
 }
 
-/* The input's caps do not pass its shape on if it is a tensor, or leaves square pixels unsaid. */
-static GstCaps *fixate_overlay(const GstCvisFormat *in, GstCaps *outputs)
-{
-    g_autoptr(GstCaps) same = gst_caps_new_simple(
-        "video/x-raw", "width", G_TYPE_INT, in->width, "height", G_TYPE_INT, in->height,
-        "pixel-aspect-ratio", GST_TYPE_FRACTION, in->is_tensor ? 1 : in->video.par_n,
-        in->is_tensor ? 1 : in->video.par_d, NULL);
-    if (gst_caps_can_intersect(outputs, same))
-        gst_caps_take(&outputs, gst_caps_intersect_full(outputs, same, GST_CAPS_INTERSECT_FIRST));
-    return outputs;
-}
-
 static GstCaps *fixate(GstCvisFilter *filter, const GstCvisFormat *in, GstCaps *outputs)
 {
     const GstCvisTileStats *self = GST_CVIS_TILE_STATS(filter);
+    /* The input's caps do not pass its shape on if it is a tensor, or leaves square pixels unsaid.
+     */
     if (self->active.output == GST_CVIS_TILE_OVERLAY)
-        return fixate_overlay(in, outputs);
+        gst_cvis_caps_prefer(&outputs, "width", G_TYPE_INT, in->width, "height", G_TYPE_INT,
+                             in->height, "pixel-aspect-ratio", GST_TYPE_FRACTION, in->par_n,
+                             in->par_d, NULL);
     if (self->active.output != GST_CVIS_TILE_MAP)
         return outputs;
     GstCaps *narrowed = gst_caps_new_empty();
