@@ -34,13 +34,11 @@ CVIS_INLINE void sum_down(const CvisAverage *average, CvisPlane tile, int row, i
         const void *samples = cvis_row(tile, row + tap);
         if (invalid == CVIS_BLUR_ALL_VALID) {
             for (int x = 0; x < columns; x++)
-                line.sums[x] += weight * cvis_sample_value(cvis_sample_at(samples, x, sample_bytes),
-                                                           sample_bytes);
+                line.sums[x] += weight * cvis_load_sample(samples, x, sample_bytes);
             continue;
         }
         for (int x = 0; x < columns; x++) {
-            const float value =
-                cvis_sample_value(cvis_sample_at(samples, x, sample_bytes), sample_bytes);
+            const float value = cvis_load_sample(samples, x, sample_bytes);
             const bool valid = cvis_is_valid(value, invalid);
             line.sums[x] += weight * (valid ? value : 0);
             line.weights[x] += valid ? weight : 0;

@@ -142,12 +142,15 @@ static gboolean take_caps(GstCvisFilter *self, GstEvent *event)
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
-        return take_caps(GST_CVIS_FILTER(base), event);
-    GstCvisDevice *device = &GST_CVIS_FILTER(base)->device;
+    GstCvisFilter *self = GST_CVIS_FILTER(base);
+    const GstEventType type = GST_EVENT_TYPE(event);
+    if (type == GST_EVENT_CAPS)
+        return take_caps(self, event);
+    if ((type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START) && HOOKS(self)->forget)
+        HOOKS(self)->forget(self);
     /* A failure in the last frames has no later frame to report it. */
-    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS)
-        gst_cvis_device_check(device, gst_cvis_device_drain(device));
+    if (type == GST_EVENT_EOS)
+        gst_cvis_device_check(&self->device, gst_cvis_device_drain(&self->device));
     return PARENT_CLASS->sink_event(base, event);
 }
 

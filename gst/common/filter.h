@@ -78,6 +78,9 @@ typedef struct {
      * still hold `*output`: to add metas, pass it through gst_cvis_buffer_for_metas(). */
     CvisStatus (*finish)(GstCvisFilter *filter, GstBuffer **output);
 
+    /* Runs after a flush and at a new stream, when the frames before say nothing of the next. */
+    void (*forget)(GstCvisFilter *filter);
+
     /* The CUDA context is current in the last three. */
 
     /* Runs before the first frame, and again when the caps, the settings, the context or the kind

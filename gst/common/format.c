@@ -48,7 +48,7 @@ static CvisStatus parse_video(const GstCaps *caps, const char *name, GstCvisForm
         GST_VIDEO_INFO_FORMAT(video) == GST_VIDEO_FORMAT_BGRA64_LE) {
         const GstVideoInfo kept = *video;
         *format = gst_cvis_format_from_tensor(
-            &(GstCvisTensor){GST_CVIS_TENSOR_UINT16, format->width, format->height, 4, false});
+            &(GstCvisTensor){CVIS_SAMPLE_UINT16, format->width, format->height, 4, false});
         format->is_tensor = false;
         format->video = kept;
         return CVIS_OK;
@@ -78,7 +78,7 @@ static CvisStatus parse_video(const GstCaps *caps, const char *name, GstCvisForm
 
 static CvisFormat image_format_of(const GstCvisTensor *tensor)
 {
-    if (tensor->type != GST_CVIS_TENSOR_FLOAT32 || (tensor->planar && tensor->channels > 1))
+    if (tensor->type != CVIS_SAMPLE_FLOAT32 || (tensor->planar && tensor->channels > 1))
         return GST_CVIS_FORMAT_OTHER;
     switch (tensor->channels) {
     case 1:
@@ -165,7 +165,7 @@ CvisStatus gst_cvis_format_split(const GstCvisFormat *format, const CvisImage *f
     *count = 1;
     if (format->format != GST_CVIS_FORMAT_OTHER)
         return CVIS_OK;
-    if (format->tensor.type != GST_CVIS_TENSOR_FLOAT32 || format->tensor.channels > 4)
+    if (format->tensor.type != CVIS_SAMPLE_FLOAT32 || format->tensor.channels > 4)
         return cvis_fail(CVIS_ERROR_ARGUMENT,
                          "the tensor is not a float32 image of at most 4 channels");
     *count = format->tensor.channels;

@@ -8,12 +8,12 @@ static const struct {
     const char *name;
     size_t bytes;
 } types[] = {
-    [GST_CVIS_TENSOR_FLOAT32] = {"float32", 4}, [GST_CVIS_TENSOR_FLOAT16] = {"float16", 2},
-    [GST_CVIS_TENSOR_UINT8] = {"uint8", 1},     [GST_CVIS_TENSOR_INT8] = {"int8", 1},
-    [GST_CVIS_TENSOR_UINT16] = {"uint16", 2},
+    [CVIS_SAMPLE_FLOAT32] = {"float32", 4}, [CVIS_SAMPLE_FLOAT16] = {"float16", 2},
+    [CVIS_SAMPLE_UINT8] = {"uint8", 1},     [CVIS_SAMPLE_INT8] = {"int8", 1},
+    [CVIS_SAMPLE_UINT16] = {"uint16", 2},
 };
 
-size_t gst_cvis_tensor_sample_bytes(GstCvisTensorType type)
+size_t gst_cvis_tensor_sample_bytes(CvisSampleType type)
 {
     return types[type].bytes;
 }

@@ -7,21 +7,13 @@
 
 #define GST_CVIS_TENSORS "other/tensors"
 
-typedef enum {
-    GST_CVIS_TENSOR_FLOAT32 = CVIS_SAMPLE_FLOAT32,
-    GST_CVIS_TENSOR_FLOAT16 = CVIS_SAMPLE_FLOAT16,
-    GST_CVIS_TENSOR_UINT8 = CVIS_SAMPLE_UINT8,
-    GST_CVIS_TENSOR_INT8 = CVIS_SAMPLE_INT8,
-    GST_CVIS_TENSOR_UINT16 = CVIS_SAMPLE_UINT16,
-} GstCvisTensorType;
-
 typedef struct {
-    GstCvisTensorType type;
+    CvisSampleType type;
     int width, height, channels;
     bool planar; /* dimensions are width:height:channels, not channels:width:height */
 } GstCvisTensor;
 
-size_t gst_cvis_tensor_sample_bytes(GstCvisTensorType type);
+size_t gst_cvis_tensor_sample_bytes(CvisSampleType type);
 
 /* Caps do not name the layout. A tensor is interleaved if its first dimension is 1, 3 or 4. */
 CvisStatus gst_cvis_tensor_parse(const GstStructure *fields, GstCvisTensor *tensor);

@@ -3,8 +3,6 @@
  *     gst-launch-1.0 v4l2src ! cudadistort calibration=camera.yml ! videoconvert ! autovideosink
  *
  * It posts no messages but errors. docs/cudadistort.md has the properties, signals and metas. */
-#include <math.h>
-
 #include "common/filter.h"
 #include "common/report.h"
 #include "distort/metas.h"

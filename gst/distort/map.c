@@ -15,7 +15,7 @@ static CvisStatus check_sample(GstSample *sample, GstCvisFormat *format)
     if (status != CVIS_OK)
         return cvis_fail(status, "%s: %s", wanted, cvis_error_message());
     const GstCvisTensor *tensor = &format->tensor;
-    if (tensor->type != GST_CVIS_TENSOR_FLOAT32 || tensor->channels != 2 || !tensor->planar)
+    if (tensor->type != CVIS_SAMPLE_FLOAT32 || tensor->channels != 2 || !tensor->planar)
         return cvis_fail(CVIS_ERROR_ARGUMENT, "%s", wanted);
     if (gst_buffer_get_size(buffer) != format->layout.size)
         return cvis_fail(CVIS_ERROR_ARGUMENT, "`map` has %zu bytes, but its dimensions need %zu",

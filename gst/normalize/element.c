@@ -23,7 +23,6 @@ struct _GstCvisNormalize {
     GstCvisFormat in, out;
 
     CvisNormalizer *normalizer; /* for settings that measure */
-    bool starts_anew;           /* the frames before say nothing of the next */
     GstCvisPort levels;
 };
 G_DEFINE_TYPE(GstCvisNormalize, gst_cvis_normalize, GST_TYPE_CVIS_FILTER)
@@ -168,11 +167,19 @@ static GstCvisMode mode_of(const GstCvisNormalize *self)
     return changes ? GST_CVIS_MODE_IN_PLACE : GST_CVIS_MODE_INSPECT;
 }
 
+static void forget(GstCvisFilter *filter)
+{
+    GstCvisNormalize *self = GST_CVIS_NORMALIZE(filter);
+    if (self->normalizer)
+        cvis_normalizer_reset(self->normalizer);
+}
+
 static CvisStatus prepare(GstCvisFilter *filter, const GstCvisFormat *in, const GstCvisFormat *out)
 {
     GstCvisNormalize *self = GST_CVIS_NORMALIZE(filter);
-    self->starts_anew |= !self->params.auto_range || !gst_cvis_format_same_pixels(in, &self->in) ||
-                         in->description.kind != self->in.description.kind;
+    if (!self->params.auto_range || !gst_cvis_format_same_pixels(in, &self->in) ||
+        in->description.kind != self->in.description.kind)
+        forget(filter);
     self->in = *in;
     self->out = normalize_settle_layout(in, out);
     CVIS_TRY(params_for(self, in, out, &self->params));
@@ -193,7 +200,7 @@ static CvisPixels pixels_of(const GstCvisFormat *format, const CvisImage *image,
     if (!format->is_tensor && format->format != GST_CVIS_FORMAT_OTHER)
         return (CvisPixels){.image = image};
     *tensor = (CvisTensor){
-        .type = (CvisSampleType)format->tensor.type,
+        .type = format->tensor.type,
         .memory = image->memory,
         .width = format->width,
         .height = format->height,
@@ -225,10 +232,6 @@ static CvisStatus convert(const GstCvisNormalize *self, const GstCvisFrame *fram
 static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
 {
     GstCvisNormalize *self = GST_CVIS_NORMALIZE(filter);
-    if (self->normalizer && self->starts_anew)
-        cvis_normalizer_reset(self->normalizer);
-    self->starts_anew = false;
-
     g_autoptr(GstBuffer) levels = NULL;
     if (cvis_normalize_measures(&self->params)) {
         CvisImage measured;
@@ -255,14 +258,6 @@ static void release(GstCvisFilter *filter)
     gst_cvis_port_clear(&self->levels);
 }
 
-static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
-{
-    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP ||
-        GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START)
-        GST_CVIS_NORMALIZE(base)->starts_anew = true;
-    return GST_BASE_TRANSFORM_CLASS(gst_cvis_normalize_parent_class)->sink_event(base, event);
-}
-
 static void finalize(GObject *object)
 {
     GstCvisNormalize *self = GST_CVIS_NORMALIZE(object);
@@ -285,13 +280,13 @@ static void gst_cvis_normalize_class_init(GstCvisNormalizeClass *klass)
     object_class->finalize = finalize;
     normalize_install_properties(object_class);
     normalize_register_meta();
-    GST_BASE_TRANSFORM_CLASS(klass)->sink_event = sink_event;
 
     GstCvisFilterClass *hooks = GST_CVIS_FILTER_CLASS(klass);
     hooks->transform_caps = transform_caps;
     hooks->fixate = fixate;
     hooks->describe = describe;
     hooks->commit = commit;
+    hooks->forget = forget;
     hooks->prepare = prepare;
     hooks->process = process;
     hooks->release = release;
@@ -301,5 +296,5 @@ static void gst_cvis_normalize_init(GstCvisNormalize *self)
 {
     gst_cvis_filter_use_settings(self, &self->pending, &self->active, sizeof self->pending);
     self->levels.format = gst_cvis_format_from_tensor(
-        &(GstCvisTensor){GST_CVIS_TENSOR_FLOAT32, sizeof(CvisLevels) / sizeof(float), 1, 1, true});
+        &(GstCvisTensor){CVIS_SAMPLE_FLOAT32, sizeof(CvisLevels) / sizeof(float), 1, 1, true});
 }

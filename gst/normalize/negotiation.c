@@ -40,7 +40,7 @@ static const char *likeness_of(const GstCvisFormat *in)
 {
     if (!in->is_tensor)
         return GST_VIDEO_INFO_NAME(&in->video);
-    if (in->tensor.type == GST_CVIS_TENSOR_UINT16)
+    if (in->tensor.type == CVIS_SAMPLE_UINT16)
         return in->tensor.channels == 1 ? "GRAY16_LE" : "RGBA64_LE";
     if (in->tensor.channels == 1)
         return "GRAY8";
@@ -120,7 +120,7 @@ static GstCaps *first_of(GstCaps *caps)
 
 static GstCaps *fixate_tensor(const GstCvisFormat *in, bool paints, GstCaps *outputs)
 {
-    const GstCvisTensor usual = {GST_CVIS_TENSOR_FLOAT32, in->width, in->height,
+    const GstCvisTensor usual = {CVIS_SAMPLE_FLOAT32, in->width, in->height,
                                  channels_of(in) == 1 && !paints ? 1 : 3, true};
     g_autoptr(GstStructure) open = gst_cvis_tensor_to_structure(&usual);
     outputs = first_of(outputs);

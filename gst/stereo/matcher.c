@@ -200,15 +200,20 @@ static CvisStatus read_eyes(GstCvisMatcher *matcher, GstCvisJob *job,
     return gst_cvis_packing_split(&matcher->packing, &packed, eyes);
 }
 
-/* The meta holds a frame in the output's memory. */
-static CvisStatus attach_confidence(GstCvisMatcher *matcher, GstCvisJob *job, GstBuffer *output,
-                                    CvisImage *image)
+CvisStatus gst_cvis_matcher_set_output_caps(GstCvisMatcher *matcher, const GstCaps *output)
 {
+    CVIS_TRY(gst_cvis_port_set_caps(&matcher->out, output, "the output"));
+    /* The confidence meta holds a frame in the output's memory. */
     g_autoptr(GstCaps) caps = caps_of(&matcher->packing, GST_CVIS_OUTPUT_CONFIDENCE);
     if (matcher->out.format.cuda)
         gst_caps_set_features(caps, 0,
                               gst_caps_features_new_single(GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY));
-    CVIS_TRY(gst_cvis_port_set_caps(&matcher->confidence, caps, "the confidence"));
+    return gst_cvis_port_set_caps(&matcher->confidence, caps, "the confidence");
+}
+
+static CvisStatus attach_confidence(GstCvisMatcher *matcher, GstCvisJob *job, GstBuffer *output,
+                                    CvisImage *image)
+{
     g_autoptr(GstBuffer) buffer = NULL;
     const CvisStatus status = gst_cvis_job_write(job, &matcher->confidence, &buffer, image);
     const GstVideoMeta *layout = buffer ? gst_buffer_get_video_meta(buffer) : NULL;

@@ -38,6 +38,7 @@ CvisStatus gst_cvis_matcher_prepare(GstCvisMatcher *matcher);
 
 /* The output, as fixed plain caps and a description. */
 GstCaps *gst_cvis_matcher_output_caps(const GstCvisMatcher *matcher);
+CvisStatus gst_cvis_matcher_set_output_caps(GstCvisMatcher *matcher, const GstCaps *output);
 GstCvisDescription gst_cvis_matcher_describe(const GstCvisMatcher *matcher);
 
 /* Queues the work, once `out` has its format. The caller owns `output` even on failure. */

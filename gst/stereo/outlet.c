@@ -29,7 +29,7 @@ static CvisStatus agree_on_caps(const GstCvisOutlet *outlet, GstCvisMatcher *mat
     g_autoptr(GstCaps) caps = gst_cvis_caps_choose_memory(plain, matcher->device, pad);
     gst_cvis_description_to_caps(&outlet->description, matcher->packing.width,
                                  matcher->packing.height, caps);
-    CVIS_TRY(gst_cvis_port_set_caps(&matcher->out, caps, "the output"));
+    CVIS_TRY(gst_cvis_matcher_set_output_caps(matcher, caps));
     gst_aggregator_set_src_caps(outlet->aggregator, caps);
     return CVIS_OK;
 }

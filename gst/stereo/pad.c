@@ -82,7 +82,7 @@ void gst_cvis_stereo_pad_skip_blanks(GstCvisStereoPad *pad)
 bool gst_cvis_stereo_pad_peek(GstCvisStereoPad *pad, GstClockTime *time)
 {
     g_autoptr(GstBuffer) buffer = gst_aggregator_pad_peek_buffer(&pad->parent);
-    return buffer && !is_blank(pad, buffer) && running_time(&pad->parent.segment, buffer, time);
+    return buffer && !is_gap(buffer) && running_time(&pad->parent.segment, buffer, time);
 }
 
 GstCvisOffer gst_cvis_stereo_pad_offer(GstCvisStereoPad *pad)

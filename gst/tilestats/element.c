@@ -35,7 +35,7 @@ GST_ELEMENT_REGISTER_DEFINE(cudatilestats, "cudatilestats", GST_RANK_NONE,
 
 static bool is_byte_tensor(const GstCvisFormat *in)
 {
-    return in->is_tensor && in->tensor.type == GST_CVIS_TENSOR_UINT8;
+    return in->is_tensor && in->tensor.type == CVIS_SAMPLE_UINT8;
 }
 
 /* A tensor counts as the interleaved image that has its colours. */
@@ -117,7 +117,7 @@ static CvisStatus narrow_to_map(const GstCvisTileStats *self, const GstCvisForma
     gst_cvis_tile_params(&self->active, &in->description, &params);
     CVIS_TRY(measured_format(in, &format));
     CVIS_TRY(cvis_tile_layout(&params, format, in->width, in->height, &layout));
-    const GstCvisTensor tensor = {GST_CVIS_TENSOR_FLOAT32, layout.x.count, layout.y.count,
+    const GstCvisTensor tensor = {CVIS_SAMPLE_FLOAT32, layout.x.count, layout.y.count,
                                   cvis_tile_planes(&layout), true};
     GstStructure *fields = gst_cvis_tensor_to_structure(&tensor);
     gst_cvis_tensor_allow_trailing_ones(fields);
@@ -197,7 +197,7 @@ static CvisStatus update_stats(GstCvisTileStats *self)
                                 gst_cvis_device_memory(&self->parent.device), &self->stats));
     const size_t bytes = cvis_tile_result_bytes(cvis_tilestats_layout(self->stats));
     self->results.format = gst_cvis_format_from_tensor(
-        &(GstCvisTensor){GST_CVIS_TENSOR_FLOAT32, (int)(bytes / sizeof(float)), 1, 1, true});
+        &(GstCvisTensor){CVIS_SAMPLE_FLOAT32, (int)(bytes / sizeof(float)), 1, 1, true});
     return CVIS_OK;
 }
 
@@ -311,16 +311,12 @@ static CvisStatus finish(GstCvisFilter *filter, GstBuffer **output)
 }
 
 /* The jump of a seek, or to another stream, is no change in the scene. */
-static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
+static void forget(GstCvisFilter *filter)
 {
-    GstCvisTileStats *self = GST_CVIS_TILE_STATS(base);
-    if ((GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP ||
-         GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) &&
-        self->stats) {
+    GstCvisTileStats *self = GST_CVIS_TILE_STATS(filter);
+    if (self->stats)
         cvis_tilestats_forget(self->stats);
-        self->posted = false;
-    }
-    return GST_BASE_TRANSFORM_CLASS(gst_cvis_tile_stats_parent_class)->sink_event(base, event);
+    self->posted = false;
 }
 
 static void gst_cvis_tile_stats_class_init(GstCvisTileStatsClass *klass)
@@ -332,13 +328,13 @@ static void gst_cvis_tile_stats_class_init(GstCvisTileStatsClass *klass)
         "cudavision");
     gst_cvis_tile_install_properties(G_OBJECT_CLASS(klass));
     gst_cvis_tile_stats_meta_register();
-    GST_BASE_TRANSFORM_CLASS(klass)->sink_event = sink_event;
 
     GstCvisFilterClass *filter = GST_CVIS_FILTER_CLASS(klass);
     filter->transform_caps = transform_caps;
     filter->fixate = fixate;
     filter->describe = describe;
     filter->commit = commit;
+    filter->forget = forget;
     filter->prepare = prepare;
     filter->process = process;
     filter->finish = finish;
