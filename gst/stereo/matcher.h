@@ -38,8 +38,10 @@ CvisStatus gst_cvis_matcher_prepare(GstCvisMatcher *matcher);
 
 /* The output, as fixed plain caps and a description. */
 GstCaps *gst_cvis_matcher_output_caps(const GstCvisMatcher *matcher);
-CvisStatus gst_cvis_matcher_set_output_caps(GstCvisMatcher *matcher, const GstCaps *output);
 GstCvisDescription gst_cvis_matcher_describe(const GstCvisMatcher *matcher);
+
+/* Those caps as downstream took them, with their memory. */
+CvisStatus gst_cvis_matcher_set_output_caps(GstCvisMatcher *matcher, const GstCaps *output);
 
 /* Queues the work, once `out` has its format. The caller owns `output` even on failure. */
 CvisStatus gst_cvis_matcher_run(GstCvisMatcher *matcher,
