@@ -7,13 +7,6 @@
 #include "invert.h"
 #include "support/rig.h"
 
-static CvisImage noise(CvisFormat format, int width, int height)
-{
-    static guint32 seed;
-    g_autoptr(GRand) random = g_rand_new_with_seed(++seed);
-    return image_random(format, width, height, random);
-}
-
 static void assert_inverted(const CvisImage *actual, const CvisImage *input, int mask)
 {
     g_auto(CvisImage) expected = image_copy_to(input, CVIS_MEMORY_HOST);
@@ -38,7 +31,7 @@ static void test_formats_and_modes(Place place)
         g_object_set(rig->element, "mode", mode, NULL);
         for (CvisFormat format = 0; format < CVIS_FORMAT_COUNT; format++) {
             for (size_t size = 0; size < G_N_ELEMENTS(sizes); size++) {
-                g_auto(CvisImage) input = noise(format, sizes[size][0], sizes[size][1]);
+                g_auto(CvisImage) input = image_noise(format, sizes[size][0], sizes[size][1]);
                 rig_push(rig, &input);
                 assert_next_is_inverted(rig, &input, mode <= GST_CVIS_MODE_IN_PLACE ? 255 : 0);
             }
@@ -55,7 +48,7 @@ static void test_chain_keeps_frames_apart(Place place)
                                  NULL);
     CvisImage inputs[12];
     for (size_t index = 0; index < G_N_ELEMENTS(inputs); index++)
-        inputs[index] = noise(CVIS_FORMAT_RGBA, place == PLACE_CPU ? 64 : 1920, 700);
+        inputs[index] = image_noise(CVIS_FORMAT_RGBA, place == PLACE_CPU ? 64 : 1920, 700);
     for (size_t index = 0; index < G_N_ELEMENTS(inputs); index++)
         rig_push(rig, &inputs[index]);
     for (size_t index = 0; index < G_N_ELEMENTS(inputs); index++) {
@@ -72,7 +65,7 @@ static void test_any_sink_gets_system_memory(Place place)
 {
     g_autoptr(Rig) rig =
         rig_launch(place, "appsrc name=in ! invert mode=3 ! queue ! appsink name=out");
-    g_auto(CvisImage) input = noise(CVIS_FORMAT_NV12, 33, 17);
+    g_auto(CvisImage) input = image_noise(CVIS_FORMAT_NV12, 33, 17);
     rig_push(rig, &input);
     g_autoptr(GstSample) sample = rig_pull(rig);
     g_assert_false(sample_is_in_cuda_memory(sample));
@@ -86,7 +79,7 @@ static void test_frames_go_on_uncopied(Place place)
     for (GstCvisMode mode = GST_CVIS_MODE_INSPECT; mode <= GST_CVIS_MODE_PASSTHROUGH; mode++) {
         g_autoptr(Rig) rig = rig_new(place, "invert", NULL);
         g_object_set(rig->element, "mode", mode, NULL);
-        g_auto(CvisImage) input = noise(CVIS_FORMAT_RGBA, 16, 16);
+        g_auto(CvisImage) input = image_noise(CVIS_FORMAT_RGBA, 16, 16);
         g_autoptr(GstBuffer) buffer = rig_buffer(rig, &input);
         rig_push_buffer(rig, "in", rig_caps(rig, &input), gst_buffer_ref(buffer));
         g_autoptr(GstSample) sample = rig_pull(rig);
@@ -101,7 +94,7 @@ static void test_frames_go_on_uncopied(Place place)
 static void test_shared_input_is_not_edited(Place place)
 {
     g_autoptr(Rig) rig = rig_new(place, "invert mode=1", NULL);
-    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 16, 16);
+    g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY8, 16, 16);
     g_autoptr(GstBuffer) buffer = rig_buffer(rig, &input);
     for (int round = 0; round < 2; round++) {
         rig_push_buffer(rig, "in", rig_caps(rig, &input), gst_buffer_ref(buffer));
@@ -114,7 +107,7 @@ static void test_padded_rows(Place place)
     for (GstCvisMode mode = 0; mode <= GST_CVIS_MODE_PASSTHROUGH; mode++) {
         g_autoptr(Rig) rig = rig_new(place, "invert", NULL);
         g_object_set(rig->element, "mode", mode, NULL);
-        g_auto(CvisImage) whole = noise(CVIS_FORMAT_GRAY8, 64, 20);
+        g_auto(CvisImage) whole = image_noise(CVIS_FORMAT_GRAY8, 64, 20);
         CvisImage part;
         assert_ok(cvis_image_view(&whole, 3, 2, 21, 9, &part));
         GstBuffer *buffer = rig_buffer(rig, &whole);
@@ -134,7 +127,7 @@ static void test_output_can_be_copied(Place place)
     const CvisFormat formats[] = {CVIS_FORMAT_GRAY16, CVIS_FORMAT_NV12, CVIS_FORMAT_RGB_F32};
     g_autoptr(Rig) rig = rig_new(place, "invert", NULL);
     for (size_t index = 0; index < G_N_ELEMENTS(formats); index++) {
-        g_auto(CvisImage) input = noise(formats[index], 31, 15);
+        g_auto(CvisImage) input = image_noise(formats[index], 31, 15);
         rig_push(rig, &input);
         g_autoptr(GstSample) sample = rig_pull(rig);
         g_autoptr(GstBuffer) copy = gst_buffer_copy_deep(gst_sample_get_buffer(sample));
@@ -147,7 +140,7 @@ static void test_output_can_be_copied(Place place)
 static void test_input_returns_without_another_frame(Place place)
 {
     g_autoptr(Rig) rig = rig_new(place, "invert", NULL);
-    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 16, 16);
+    g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY8, 16, 16);
     g_autoptr(GstBuffer) buffer = rig_buffer(rig, &input);
     rig_push_buffer(rig, "in", rig_caps(rig, &input), gst_buffer_ref(buffer));
     assert_next_is_inverted(rig, &input, 255);
@@ -182,7 +175,7 @@ static void test_controller(Place place)
     GstObject *element = GST_OBJECT(rig->element);
     gst_object_add_control_binding(
         element, gst_direct_control_binding_new_absolute(element, "mask", source));
-    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 8, 8);
+    g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY8, 8, 8);
     rig_push(rig, &input);
     rig_push(rig, &input);
     assert_next_is_inverted(rig, &input, 1);
@@ -194,7 +187,7 @@ static void test_metas_with_positions(void)
     for (int width = 8; width <= 16; width += 8) {
         g_autofree char *caps = g_strdup_printf("video/x-raw,width=%d", width);
         g_autoptr(Rig) rig = rig_new(PLACE_CPU, "invert crop=true", caps);
-        g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 16, 16);
+        g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY8, 16, 16);
         GstBuffer *buffer = rig_buffer(rig, &input);
         g_autoptr(GstCaps) clock = gst_caps_new_empty_simple("timestamp/x-ntp");
         gst_buffer_add_reference_timestamp_meta(buffer, clock, 5, GST_CLOCK_TIME_NONE);
@@ -237,7 +230,7 @@ static void test_description_from_caps(void)
     for (GstCvisMode mode = 0; mode <= GST_CVIS_MODE_PASSTHROUGH; mode++) {
         g_autoptr(Rig) rig = rig_new(PLACE_CPU, "invert", NULL);
         g_object_set(rig->element, "mode", mode, NULL);
-        g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY16, 8, 6);
+        g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY16, 8, 6);
         rig_push_buffer(rig, "in", gst_caps_from_string(STORED_CAPS), rig_buffer(rig, &input));
         g_autoptr(GstSample) sample = rig_pull(rig);
         assert_described(sample, &stored);
@@ -266,7 +259,7 @@ static void test_description_survives_serialising(void)
 static void test_input_kind(void)
 {
     g_autoptr(Rig) rig = rig_new(PLACE_CPU, "invert", NULL);
-    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY16, 8, 6);
+    g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY16, 8, 6);
     const GstCvisDescription expected[] = {{0}, {.kind = GST_CVIS_KIND_DEPTH, .scale = 0.001}, {0}};
     const char *const kinds[] = {"auto", "depth", "picture"};
     for (size_t index = 0; index < G_N_ELEMENTS(kinds); index++) {
@@ -283,7 +276,7 @@ static void test_trailing_ones(void)
     for (size_t index = 0; index < G_N_ELEMENTS(spellings); index++) {
         g_autofree char *caps = g_strdup_printf("other/tensors,dimensions=%s", spellings[index]);
         g_autoptr(Rig) rig = rig_new(PLACE_CPU, "invert", caps);
-        g_auto(CvisImage) input = noise(CVIS_FORMAT_RGB_F32, 8, 6);
+        g_auto(CvisImage) input = image_noise(CVIS_FORMAT_RGB_F32, 8, 6);
         rig_push(rig, &input);
         assert_next_is_inverted(rig, &input, 255);
     }
@@ -293,7 +286,7 @@ static void test_pixels_are_square_unless_stated(void)
 {
     g_autoptr(Rig) rig =
         rig_new(PLACE_CPU, "invert crop=true", "video/x-raw,pixel-aspect-ratio=[1/9,9/1]");
-    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 8, 6);
+    g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY8, 8, 6);
     rig_push_buffer(rig, "in", gst_caps_from_string("video/x-raw,format=GRAY8,width=8,height=6"),
                     rig_buffer(rig, &input));
     g_autoptr(GstSample) sample = rig_pull(rig);
@@ -310,7 +303,7 @@ static void test_bad_input(Place place)
         {"other/tensors,types=float32,dimensions=3:4:4:2", "dimensions are 3:4:4:2"},
         {"other/tensors,types=float32,dimensions=3:0:4", "dimensions are 3:0:4"},
     };
-    g_auto(CvisImage) input = noise(CVIS_FORMAT_GRAY8, 16, 16);
+    g_auto(CvisImage) input = image_noise(CVIS_FORMAT_GRAY8, 16, 16);
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         g_autoptr(Rig) rig = rig_new(place, "invert", NULL);
         rig_push_buffer(rig, "in", gst_caps_from_string(cases[index][0]), rig_buffer(rig, &input));
@@ -348,7 +341,7 @@ static void test_input_context_is_adopted(void)
     g_autoptr(Rig) rig = rig_new(PLACE_CUDA_MEMORY, "invert", NULL);
     GstCudaContext *contexts[] = {gst_cuda_context_new(0), shared_cuda_context()};
     for (size_t index = 0; index < G_N_ELEMENTS(contexts); index++) {
-        g_auto(CvisImage) input = noise(CVIS_FORMAT_RGBA, 40, 30);
+        g_auto(CvisImage) input = image_noise(CVIS_FORMAT_RGBA, 40, 30);
         rig_push_buffer(rig, "in", rig_caps(rig, &input),
                         buffer_from_image(&input, contexts[index]));
         g_autoptr(GstSample) sample = rig_pull(rig);
@@ -374,7 +367,7 @@ static void test_with_upstream_cuda_elements(void)
         cuda, cuda, cuda, cuda);
     g_autoptr(Rig) rig = rig_new(PLACE_GPU, chain, "video/x-raw");
     for (int round = 0; round < 8; round++) {
-        g_auto(CvisImage) input = noise(CVIS_FORMAT_RGBA, 641, 361);
+        g_auto(CvisImage) input = image_noise(CVIS_FORMAT_RGBA, 641, 361);
         rig_push(rig, &input);
         assert_next_is_inverted(rig, &input, 7);
     }

@@ -31,12 +31,6 @@ void assert_warps_as(Rig *rig, const CvisImage *input, const CvisDistortParams *
     assert_images_equal(&got, &wanted);
 }
 
-const GstStructure *meta_fields(GstSample *sample, const char *name)
-{
-    GstCustomMeta *meta = gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), name);
-    return meta ? gst_custom_meta_get_structure(meta) : NULL;
-}
-
 double number_in(const GstStructure *fields, const char *name)
 {
     double number = 0;

@@ -18,6 +18,5 @@ GstSample *rig_filter(Rig *rig, const CvisImage *image, GstBuffer *buffer);
 /* The next frame must be exactly what the library makes of `input` on the rig's device. */
 void assert_warps_as(Rig *rig, const CvisImage *input, const CvisDistortParams *params);
 
-const GstStructure *meta_fields(GstSample *sample, const char *name);
 double number_in(const GstStructure *fields, const char *name);
 void numbers_in(const GstStructure *fields, const char *name, double *numbers, guint count);

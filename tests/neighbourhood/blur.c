@@ -340,15 +340,15 @@ static void test_bad_arguments(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_test_in_each_memory("/blur/tiny-images", test_tiny_images);
-    add_test_in_each_memory("/blur/large-windows", test_large_windows);
-    add_test_in_each_memory("/blur/several-tiles", test_several_tiles);
-    add_test_in_each_memory("/blur/flat-stays-flat", test_flat_stays_flat);
-    add_test_in_each_memory("/blur/rolling", test_rolling);
-    add_test_in_each_memory("/blur/rolling-bytes", test_rolling_bytes);
-    add_test_in_each_memory("/blur/size-and-sigma", test_size_and_sigma_settle_each_other);
-    add_test_in_each_memory("/blur/batches", test_batches);
-    add_test_in_each_memory("/blur/scratch-is-one-frame", test_scratch_is_one_frame);
+    add_seeded_test("/blur/tiny-images", test_tiny_images);
+    add_seeded_test("/blur/large-windows", test_large_windows);
+    add_seeded_test("/blur/several-tiles", test_several_tiles);
+    add_seeded_test("/blur/flat-stays-flat", test_flat_stays_flat);
+    add_seeded_test("/blur/rolling", test_rolling);
+    add_seeded_test("/blur/rolling-bytes", test_rolling_bytes);
+    add_seeded_test("/blur/size-and-sigma", test_size_and_sigma_settle_each_other);
+    add_seeded_test("/blur/batches", test_batches);
+    add_seeded_test("/blur/scratch-is-one-frame", test_scratch_is_one_frame);
     g_test_add_func("/blur/gpu-matches-cpu", test_gpu_matches_cpu);
     g_test_add_func("/blur/random-sigma", test_random_sigma);
     g_test_add_func("/blur/bad-arguments", test_bad_arguments);

@@ -435,17 +435,17 @@ static void test_bad_arguments(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_test_in_each_memory("/morphology/tiny-images", test_tiny_images);
-    add_test_in_each_memory("/morphology/several-tiles", test_several_tiles);
-    add_test_in_each_memory("/morphology/large-rectangles", test_large_rectangles);
-    add_test_in_each_memory("/morphology/largest-masks", test_largest_masks);
-    add_test_in_each_memory("/morphology/shapes", test_shapes);
-    add_test_in_each_memory("/morphology/duality", test_duality);
-    add_test_in_each_memory("/morphology/idempotence", test_idempotence);
-    add_test_in_each_memory("/morphology/rolling", test_rolling);
-    add_test_in_each_memory("/morphology/batches", test_batches);
-    add_test_in_each_memory("/morphology/scratch-is-one-frame", test_scratch_is_one_frame);
-    add_test_in_each_memory("/morphology/gradient-in-bands", test_gradient_in_bands);
+    add_seeded_test("/morphology/tiny-images", test_tiny_images);
+    add_seeded_test("/morphology/several-tiles", test_several_tiles);
+    add_seeded_test("/morphology/large-rectangles", test_large_rectangles);
+    add_seeded_test("/morphology/largest-masks", test_largest_masks);
+    add_seeded_test("/morphology/shapes", test_shapes);
+    add_seeded_test("/morphology/duality", test_duality);
+    add_seeded_test("/morphology/idempotence", test_idempotence);
+    add_seeded_test("/morphology/rolling", test_rolling);
+    add_seeded_test("/morphology/batches", test_batches);
+    add_seeded_test("/morphology/scratch-is-one-frame", test_scratch_is_one_frame);
+    add_seeded_test("/morphology/gradient-in-bands", test_gradient_in_bands);
     g_test_add_func("/morphology/gpu-equals-cpu", test_gpu_equals_cpu);
     g_test_add_func("/morphology/random-size", test_random_size);
     g_test_add_func("/morphology/bad-masks", test_bad_masks);

@@ -18,7 +18,7 @@ static void run_placed(const void *data)
     placed->test(placed->memory, random);
 }
 
-void add_test_in_each_memory(const char *path, void (*test)(CvisMemory memory, GRand *random))
+void add_seeded_test(const char *path, void (*test)(CvisMemory memory, GRand *random))
 {
     for (CvisMemory memory = CVIS_MEMORY_HOST; memory <= CVIS_MEMORY_CUDA; memory++) {
         g_autofree char *name =

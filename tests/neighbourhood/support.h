@@ -9,7 +9,7 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CvisScratch, cvis_scratch_free)
 
 /* Adds PATH/cpu and PATH/gpu. The latter skips where there is no GPU. */
-void add_test_in_each_memory(const char *path, void (*test)(CvisMemory memory, GRand *random));
+void add_seeded_test(const char *path, void (*test)(CvisMemory memory, GRand *random));
 
 int random_between(GRand *random, int low, int high);
 CvisColor random_color(GRand *random);

@@ -21,12 +21,6 @@ static GstSample *through(Rig *rig, const CvisImage *image)
     return sample;
 }
 
-static const GstStructure *meta_of(GstSample *sample, const char *name)
-{
-    GstCustomMeta *meta = gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), name);
-    return meta ? gst_custom_meta_get_structure(meta) : NULL;
-}
-
 static double number_in(const GstStructure *fields, const char *name)
 {
     double number = NAN;
@@ -37,7 +31,7 @@ static double number_in(const GstStructure *fields, const char *name)
 static CvisLevels levels_of(GstSample *sample)
 {
     const GValue *value =
-        gst_structure_get_value(meta_of(sample, "GstCvisNormalizeMeta"), "levels");
+        gst_structure_get_value(meta_fields(sample, "GstCvisNormalizeMeta"), "levels");
     CvisLevels levels;
     g_assert_cmpuint(gst_buffer_extract(gst_value_get_buffer(value), 0, &levels, sizeof levels), ==,
                      sizeof levels);
@@ -77,7 +71,7 @@ static void test_network_input(Place place)
     form.tensor.bgr = true;
     assert_tensor_matches(sample, form, 64, 64, &params, &input);
 
-    const GstStructure *meta = meta_of(sample, "GstCvisNormalizeMeta");
+    const GstStructure *meta = meta_fields(sample, "GstCvisNormalizeMeta");
     g_assert_cmpfloat(number_in(meta, "scale-x"), ==, 1.0 / 3);
     g_assert_cmpfloat(number_in(meta, "offset-y"), ==, 14);
     g_assert_cmpfloat(levels_of(sample).mean[2], ==, 0.3F);
@@ -191,7 +185,7 @@ static void test_auto_range_of_depth(Place place)
     g_assert_cmpfloat(levels_of(first).input_min, ==, 1000);
     g_assert_cmpfloat(levels_of(first).input_max, ==, 1053);
     g_assert_cmpfloat(levels_of(second).input_min, ==, 1250);
-    g_assert_null(meta_of(first, "GstCvisDepthMeta"));
+    g_assert_null(meta_fields(first, "GstCvisDepthMeta"));
     g_auto(CvisImage) picture = image_from_sample(first);
     const uint8_t (*pixels)[4] = picture.planes[0].data;
     g_assert_cmpmem(pixels[9], 8, "\0\0\0\xff\x44\x01\x54\xff", 8);
@@ -210,7 +204,7 @@ static void test_depth_stays_depth(Place place)
     g_autoptr(Rig) rig = rig_new(place, "cudanormalize input-kind=depth input-max=1000",
                                  "other/tensors,dimensions=21:1:1");
     g_autoptr(GstSample) sample = through(rig, &input);
-    g_assert_cmpfloat_with_epsilon(number_in(meta_of(sample, "GstCvisDepthMeta"), "scale"), 1,
+    g_assert_cmpfloat_with_epsilon(number_in(meta_fields(sample, "GstCvisDepthMeta"), "scale"), 1,
                                    1e-12);
     float metres[21];
     gst_buffer_extract(gst_sample_get_buffer(sample), 0, metres, sizeof metres);
@@ -252,10 +246,7 @@ static void test_negotiation(void)
                                         "cudanormalize ! appsink name=out caps=\"%s\"",
                                         cases[index][0], cases[index][1]);
         g_autoptr(GstSample) sample = rig_pull(rig);
-        g_autoptr(GstCaps) wanted = gst_caps_from_string(cases[index][2]);
-        if (!gst_caps_is_subset(gst_sample_get_caps(sample), wanted))
-            g_error("%s is not %s", gst_caps_to_string(gst_sample_get_caps(sample)),
-                    cases[index][2]);
+        assert_caps_within(sample, cases[index][2]);
     }
 }
 

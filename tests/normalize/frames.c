@@ -122,22 +122,3 @@ CvisNormalizer *normalizer_new(CvisMemory memory)
     assert_ok(cvis_normalizer_new(memory, &normalizer));
     return normalizer;
 }
-
-static void run_on_cpu(gconstpointer test)
-{
-    ((void (*)(CvisMemory))test)(CVIS_MEMORY_HOST);
-}
-
-static void run_on_gpu(gconstpointer test)
-{
-    if (!skip_without_gpu())
-        ((void (*)(CvisMemory))test)(CVIS_MEMORY_CUDA);
-}
-
-void add_test_in_each_memory(const char *path, void (*test)(CvisMemory memory))
-{
-    g_autofree char *cpu = g_strconcat(path, "/cpu", NULL);
-    g_autofree char *gpu = g_strconcat(path, "/gpu", NULL);
-    g_test_add_data_func(cpu, (gconstpointer)test, run_on_cpu);
-    g_test_add_data_func(gpu, (gconstpointer)test, run_on_gpu);
-}

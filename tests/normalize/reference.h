@@ -33,8 +33,5 @@ CvisLevels normalize_in(CvisMemory memory, CvisNormalizer *normalizer,
                         const CvisNormalizeParams *params, const Frame *input, const Frame *output,
                         int slack);
 
-/* Adds PATH/cpu, and PATH/gpu, which skips where there is none. */
-void add_test_in_each_memory(const char *path, void (*test)(CvisMemory memory));
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CvisNormalizer, cvis_normalizer_free)
 CvisNormalizer *normalizer_new(CvisMemory memory);

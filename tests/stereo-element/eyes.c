@@ -53,9 +53,9 @@ GPtrArray *eyes_finish(const Rig *rig, GstMessageType type)
 
 const GstStructure *meta_of(GstSample *sample, const char *name)
 {
-    GstCustomMeta *meta = gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), name);
-    g_assert_nonnull(meta);
-    return gst_custom_meta_get_structure(meta);
+    const GstStructure *fields = meta_fields(sample, name);
+    g_assert_nonnull(fields);
+    return fields;
 }
 
 double number_in(const GstStructure *fields, const char *name)

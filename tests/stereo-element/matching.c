@@ -3,6 +3,7 @@
 #include <gst/controller/controller.h>
 
 #include "stereo-element/eyes.h"
+#include "support/score.h"
 
 enum {
     WIDTH = 75,
@@ -15,13 +16,7 @@ static CvisImage library_disparity(CvisStereoPreset preset, const CvisImage *lef
 {
     CvisStereoParams params = cvis_stereo_params(preset);
     params.disparities = DISPARITIES;
-    CvisStereo *stereo = NULL;
-    const CvisImage disparity =
-        image_new(CVIS_FORMAT_GRAY16, left->width, left->height, CVIS_MEMORY_HOST);
-    assert_ok(cvis_stereo_new(&params, left->width, left->height, CVIS_MEMORY_HOST, &stereo));
-    assert_ok(cvis_stereo_match(stereo, left, right, &disparity, NULL));
-    cvis_stereo_free(stereo);
-    return disparity;
+    return match_pair(&params, left, right, CVIS_MEMORY_HOST);
 }
 
 static void test_formats_and_presets(Place place)

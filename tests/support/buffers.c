@@ -178,3 +178,16 @@ bool sample_is_in_cuda_memory(GstSample *sample)
 {
     return gst_is_cuda_memory(gst_buffer_peek_memory(gst_sample_get_buffer(sample), 0));
 }
+
+const GstStructure *meta_fields(GstSample *sample, const char *name)
+{
+    GstCustomMeta *meta = gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), name);
+    return meta ? gst_custom_meta_get_structure(meta) : NULL;
+}
+
+void assert_caps_within(GstSample *sample, const char *allowed)
+{
+    g_autoptr(GstCaps) wanted = gst_caps_from_string(allowed);
+    if (!gst_caps_is_subset(gst_sample_get_caps(sample), wanted))
+        g_error("%s is not %s", gst_caps_to_string(gst_sample_get_caps(sample)), allowed);
+}

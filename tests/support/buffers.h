@@ -18,3 +18,8 @@ GstBuffer *buffer_from_image(const CvisImage *image, GstCudaContext *context);
 CvisImage image_from_sample(GstSample *sample);
 
 bool sample_is_in_cuda_memory(GstSample *sample);
+
+/* Of the custom meta with this name, or NULL. */
+const GstStructure *meta_fields(GstSample *sample, const char *name);
+
+void assert_caps_within(GstSample *sample, const char *allowed);

@@ -26,6 +26,25 @@ bool skip_without_gpu(void)
     return true;
 }
 
+static void run_on_cpu(gconstpointer test)
+{
+    ((void (*)(CvisMemory))test)(CVIS_MEMORY_HOST);
+}
+
+static void run_on_gpu(gconstpointer test)
+{
+    if (!skip_without_gpu())
+        ((void (*)(CvisMemory))test)(CVIS_MEMORY_CUDA);
+}
+
+void add_test_in_each_memory(const char *path, void (*test)(CvisMemory memory))
+{
+    g_autofree char *cpu = g_strconcat(path, "/cpu", NULL);
+    g_autofree char *gpu = g_strconcat(path, "/gpu", NULL);
+    g_test_add_data_func(cpu, (gconstpointer)test, run_on_cpu);
+    g_test_add_data_func(gpu, (gconstpointer)test, run_on_gpu);
+}
+
 CvisImage image_new(CvisFormat format, int width, int height, CvisMemory memory)
 {
     CvisImage image;
@@ -60,6 +79,13 @@ static CvisImage fill_from(const CvisImage *source, CvisImage copy)
     if (source->memory == CVIS_MEMORY_CUDA || copy.memory == CVIS_MEMORY_CUDA)
         g_assert_cmpint(cudaDeviceSynchronize(), ==, cudaSuccess);
     return copy;
+}
+
+CvisImage image_noise(CvisFormat format, int width, int height)
+{
+    static guint32 seed;
+    g_autoptr(GRand) random = g_rand_new_with_seed(++seed);
+    return image_random(format, width, height, random);
 }
 
 CvisImage image_copy_to(const CvisImage *image, CvisMemory memory)

@@ -22,10 +22,16 @@ bool gpu_present(void);
 /* True, with the running test marked as skipped, where there is no GPU. */
 bool skip_without_gpu(void);
 
+/* Adds PATH/cpu and PATH/gpu. The second skips where there is no GPU. */
+void add_test_in_each_memory(const char *path, void (*test)(CvisMemory memory));
+
 CvisImage image_new(CvisFormat format, int width, int height, CvisMemory memory);
 
 /* A host image of noise; floats lie in [0, 1]. */
 CvisImage image_random(CvisFormat format, int width, int height, GRand *random);
+
+/* The same, with other noise at each call. */
+CvisImage image_noise(CvisFormat format, int width, int height);
 
 /* A finished copy in `memory`. */
 CvisImage image_copy_to(const CvisImage *image, CvisMemory memory);

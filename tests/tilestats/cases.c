@@ -177,33 +177,16 @@ static void test_refused_frames(void)
     cvis_tilestats_free(stats);
 }
 
-typedef void (*Test)(CvisMemory memory);
-
-static void on_cpu(gconstpointer test)
-{
-    ((Test)test)(CVIS_MEMORY_HOST);
-}
-
-static void on_gpu(gconstpointer test)
-{
-    if (!skip_without_gpu())
-        ((Test)test)(CVIS_MEMORY_CUDA);
-}
-
-#define add_on_both(path, test)                                                                    \
-    g_test_add_data_func("/tilestats/" path "/cpu", (gconstpointer)(test), on_cpu);                \
-    g_test_add_data_func("/tilestats/" path "/gpu", (gconstpointer)(test), on_gpu)
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_on_both("bright-and-nearly-flat", test_bright_and_nearly_flat);
-    add_on_both("largest-sums", test_largest_sums);
-    add_on_both("floats-far-from-zero", test_floats_far_from_zero);
-    add_on_both("edge-tiles", test_edge_tiles);
-    add_on_both("blur-lowers-sharpness", test_blur_lowers_sharpness);
-    add_on_both("stray-pixel", test_stray_pixel);
-    add_on_both("memory", test_memory);
+    add_test_in_each_memory("/tilestats/bright-and-nearly-flat", test_bright_and_nearly_flat);
+    add_test_in_each_memory("/tilestats/largest-sums", test_largest_sums);
+    add_test_in_each_memory("/tilestats/floats-far-from-zero", test_floats_far_from_zero);
+    add_test_in_each_memory("/tilestats/edge-tiles", test_edge_tiles);
+    add_test_in_each_memory("/tilestats/blur-lowers-sharpness", test_blur_lowers_sharpness);
+    add_test_in_each_memory("/tilestats/stray-pixel", test_stray_pixel);
+    add_test_in_each_memory("/tilestats/memory", test_memory);
     g_test_add_func("/tilestats/refused-settings", test_refused_settings);
     g_test_add_func("/tilestats/refused-frames", test_refused_frames);
     return g_test_run();

@@ -8,13 +8,6 @@
 #include "results.h"
 #include "support/rig.h"
 
-static CvisImage noise(CvisFormat format, int width, int height)
-{
-    static guint32 seed;
-    g_autoptr(GRand) random = g_rand_new_with_seed(++seed);
-    return image_random(format, width, height, random);
-}
-
 static void fill(const CvisImage *grey, int left, int top, int width, int height, int value)
 {
     for (int y = top; y < top + height; y++)
@@ -55,8 +48,8 @@ static void test_meta_in_every_format(Place place)
     params.per_channel = params.whole_frame = true;
     params.stats |= CVIS_TILE_SHARPNESS | CVIS_TILE_CHANGE | CVIS_TILE_HISTOGRAM;
     for (CvisFormat format = 0; format < CVIS_FORMAT_COUNT; format++) {
-        g_auto(CvisImage) first = noise(format, 53, 31);
-        g_auto(CvisImage) second = noise(format, 53, 31);
+        g_auto(CvisImage) first = image_noise(format, 53, 31);
+        g_auto(CvisImage) second = image_noise(format, 53, 31);
         rig_push(rig, &first);
         rig_push(rig, &second);
         g_auto(Results) actual_first = next_results(rig);
@@ -75,7 +68,7 @@ static void test_video_is_not_copied(Place place)
 {
     g_autoptr(Rig) rig =
         rig_new(place, "cudatilestats ! cudatilestats stats=mean threshold=0", NULL);
-    g_auto(CvisImage) image = noise(CVIS_FORMAT_RGBA, 64, 48);
+    g_auto(CvisImage) image = image_noise(CVIS_FORMAT_RGBA, 64, 48);
     g_autoptr(GstBuffer) input = rig_buffer(rig, &image);
     rig_push_buffer(rig, "in", rig_caps(rig, &image), gst_buffer_ref(input));
     g_autoptr(GstSample) sample = rig_pull(rig);
@@ -123,7 +116,7 @@ static void assert_next_map(const Rig *rig, const CvisTileParams *params, const 
 static void test_map(Place place)
 {
     g_autoptr(Rig) rig = rig_new(place, "cudatilestats output=map", NULL);
-    g_auto(CvisImage) image = noise(CVIS_FORMAT_BGR, 61, 35);
+    g_auto(CvisImage) image = image_noise(CVIS_FORMAT_BGR, 61, 35);
     CvisTileParams params = cvis_tile_params();
     rig_push(rig, &image);
     assert_next_map(rig, &params, &image, "8:5:1:1");
@@ -138,7 +131,7 @@ static void test_map(Place place)
 static void test_threshold_adds_to_the_map(Place place)
 {
     g_autoptr(Rig) rig = rig_new(place, "cudatilestats output=map stats=histogram bins=2", NULL);
-    g_auto(CvisImage) image = noise(CVIS_FORMAT_GRAY8, 61, 35);
+    g_auto(CvisImage) image = image_noise(CVIS_FORMAT_GRAY8, 61, 35);
     CvisTileParams params = cvis_tile_params();
     params.bins = 2;
     for (int frame = 0; frame < 3; frame++) {
@@ -154,7 +147,7 @@ static void test_planar_tensor(Place place)
 {
     g_autoptr(Rig) rig =
         rig_new(place, "cudatilestats output=map", "other/tensors,dimensions=5:3:1");
-    g_auto(CvisImage) interleaved = noise(CVIS_FORMAT_RGB_F32, 40, 20);
+    g_auto(CvisImage) interleaved = image_noise(CVIS_FORMAT_RGB_F32, 40, 20);
     g_auto(CvisImage) planes = image_new(CVIS_FORMAT_GRAY_F32, 40, 60, CVIS_MEMORY_HOST);
     for (int y = 0; y < 60; y++)
         for (int x = 0; x < 40; x++)
@@ -184,7 +177,7 @@ static void test_byte_tensors(Place place)
                             "cudatilestats per-channel=true",
                             cases[index].dimensions);
         g_autoptr(Rig) rig = rig_new(place, chain, "other/tensors");
-        g_auto(CvisImage) image = noise(cases[index].format, 37, 20);
+        g_auto(CvisImage) image = image_noise(cases[index].format, 37, 20);
         rig_push(rig, &image);
         g_auto(Results) actual = next_results(rig);
         g_auto(Results) expected = results_of(&params, NULL, &image);
@@ -260,10 +253,7 @@ static void test_overlay_keeps_the_shape(void)
             "cudatilestats output=overlay ! %s ! appsink name=out",
             cases[index][0], cases[index][1]);
         g_autoptr(GstSample) sample = rig_pull(rig);
-        g_autoptr(GstCaps) wanted = gst_caps_from_string(cases[index][2]);
-        if (!gst_caps_is_subset(gst_sample_get_caps(sample), wanted))
-            g_error("%s is not %s", gst_caps_to_string(gst_sample_get_caps(sample)),
-                    cases[index][2]);
+        assert_caps_within(sample, cases[index][2]);
     }
 }
 
