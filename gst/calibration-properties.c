@@ -24,7 +24,7 @@ struct GstCvisCalibration {
     /* Under the object lock. Values wait in `edited` until they are notified, so that the two files
      * of one g_object_set() take effect together. */
     GstStructure *edited, *published;
-    bool must_load;
+    bool must_load, must_answer;
     bool was_started; /* at the last refresh() */
 
     GMutex lock; /* for the rest; held while files are read */
@@ -66,14 +66,16 @@ void gst_cvis_calibration_install_properties(GObjectClass *klass, bool with_numb
         g_param_spec_enum("lens-model", "Lens model",
                           "What the distortion coefficients mean, for a file that does not say",
                           lens_model_get_type(), CVIS_LENS_AUTO, GST_CVIS_PARAM),
-        g_param_spec_double("baseline", "Baseline",
-                            "Metres between the cameras, for a file that does not settle the unit "
-                            "(0 = as the file says)",
-                            0, 1e6, 0, GST_CVIS_PARAM),
-        g_param_spec_double("alpha", "Field of view kept",
-                            "From 0, only valid pixels, to 1, every pixel of the camera "
-                            "(negative = automatic)",
-                            CVIS_ALPHA_AUTO, 1, CVIS_ALPHA_AUTO, GST_CVIS_PARAM_CONTROLLABLE),
+        gst_cvis_param_spec_number(
+            "baseline", "Baseline",
+            "Metres between the cameras, for a file that does not settle the unit "
+            "(0 = as the file says)",
+            0, 1e6, 0, GST_CVIS_PARAM),
+        gst_cvis_param_spec_number("alpha", "Field of view kept",
+                                   "From 0, only valid pixels, to 1, every pixel of the camera "
+                                   "(negative = automatic)",
+                                   CVIS_ALPHA_AUTO, 1, CVIS_ALPHA_AUTO,
+                                   GST_CVIS_PARAM_CONTROLLABLE),
         with_numbers
             ? numbers_spec("intrinsics", "Intrinsics",
                            "<fx,fy,cx,cy> in pixels, or the camera matrix, in place of a file")
@@ -137,6 +139,7 @@ static void publish(GObject *element, GParamSpec *spec, GstCvisCalibration *self
     if (gst_structure_has_field(self->edited, spec->name)) {
         gst_structure_free(self->published);
         self->published = gst_structure_copy(self->edited);
+        self->must_answer = true;
         self->must_load |= !g_str_equal(spec->name, "alpha");
         self->changed(element, spec);
     }
@@ -242,20 +245,26 @@ static void refresh(GstCvisCalibration *self)
     self->must_load |= started && !self->was_started;
     self->was_started = started;
     g_autoptr(GstStructure) values = self->must_load ? gst_structure_copy(self->published) : NULL;
-    self->must_load = false;
+    const bool changed = self->must_load || self->must_answer;
+    self->must_load = self->must_answer = false;
     gst_structure_get_double(self->published, "alpha", &alpha);
     GST_OBJECT_UNLOCK(self->element);
 
-    alpha = alpha < 0 ? CVIS_ALPHA_AUTO : alpha;
-    if (values || alpha != self->wanted.alpha)
-        self->request.width = 0;
-    self->wanted.alpha = self->good.alpha = alpha;
+    if (!changed)
+        return;
+    self->request.width = 0;
+    self->wanted.alpha = alpha < 0 ? CVIS_ALPHA_AUTO : alpha;
+    /* A usable `alpha` also applies to the last good file. */
+    const bool usable = alpha <= 1;
+    if (usable)
+        self->good.alpha = self->wanted.alpha;
+    if (values || !usable)
+        self->error_is_posted = false;
     if (!values)
         return;
     self->load_status = load(values, &self->wanted.calibration);
     g_free(self->load_error);
     self->load_error = g_strdup(cvis_error_message());
-    self->error_is_posted = false;
 }
 
 GstCaps *gst_cvis_calibration_prefer_size(GstCvisCalibration *self, const GstCaps *caps,

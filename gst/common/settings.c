@@ -35,3 +35,24 @@ void gst_cvis_setting_load(const void *settings, guint id, GValue *value)
     g_value_set_##name(value, *(const Type *)field)
     FOR_EACH_FIELD_TYPE(LOAD);
 }
+
+static void accept_any_value(gpointer klass, gpointer data)
+{
+    G_PARAM_SPEC_CLASS(klass)->value_validate = NULL;
+}
+
+GParamSpec *gst_cvis_param_spec_number(const char *name, const char *nick, const char *blurb,
+                                       double low, double high, double initial, GParamFlags flags)
+{
+    static gsize type;
+    if (g_once_init_enter(&type))
+        g_once_init_leave(&type,
+                          g_type_register_static_simple(G_TYPE_PARAM_DOUBLE, "GstCvisParamNumber",
+                                                        sizeof(GParamSpecClass), accept_any_value,
+                                                        sizeof(GParamSpecDouble), NULL, 0));
+    GParamSpecDouble *spec = g_param_spec_internal(type, name, nick, blurb, flags);
+    spec->minimum = low;
+    spec->maximum = high;
+    spec->default_value = initial;
+    return G_PARAM_SPEC(spec);
+}

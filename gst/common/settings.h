@@ -21,6 +21,11 @@
 bool gst_cvis_setting_store(void *settings, guint id, const GValue *value);
 void gst_cvis_setting_load(const void *settings, guint id, GValue *value);
 
+/* As g_param_spec_double(), but the range is only for inspection and controllers. Any value, NaN
+ * too, reaches the element, which must refuse it on the bus: GLib would only log it. */
+GParamSpec *gst_cvis_param_spec_number(const char *name, const char *nick, const char *blurb,
+                                       double low, double high, double initial, GParamFlags flags);
+
 /* Defines `GType function(void)` from entries of {value, "description", "nick"}. */
 #define GST_CVIS_DEFINE_ENUM(function, name, ...)                                                  \
     GType function(void)                                                                           \

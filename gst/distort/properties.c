@@ -72,15 +72,12 @@ static const struct {
 
 void distort_install_properties(GObjectClass *klass)
 {
-    for (size_t index = 0; index < G_N_ELEMENTS(numbers); index++) {
-        /* This lets NaN through, to be reported on the bus. */
-        const GParamFlags lax = numbers[index].high == G_MAXDOUBLE ? G_PARAM_LAX_VALIDATION : 0;
+    for (size_t index = 0; index < G_N_ELEMENTS(numbers); index++)
         g_object_class_install_property(
             klass, numbers[index].id,
-            g_param_spec_double(numbers[index].name, NULL, numbers[index].blurb, numbers[index].low,
-                                numbers[index].high, numbers[index].initial,
-                                GST_CVIS_PARAM_CONTROLLABLE | lax));
-    }
+            gst_cvis_param_spec_number(numbers[index].name, NULL, numbers[index].blurb,
+                                       numbers[index].low, numbers[index].high,
+                                       numbers[index].initial, GST_CVIS_PARAM_CONTROLLABLE));
     const struct {
         guint id;
         GParamSpec *spec;

@@ -45,9 +45,9 @@ static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
 
 static void install_sigma(GObjectClass *klass, guint id, const char *name, const char *blurb)
 {
-    g_object_class_install_property(
-        klass, id,
-        g_param_spec_double(name, NULL, blurb, 0, G_MAXDOUBLE, 0, GST_CVIS_PARAM_CONTROLLABLE));
+    g_object_class_install_property(klass, id,
+                                    gst_cvis_param_spec_number(name, NULL, blurb, 0, G_MAXDOUBLE, 0,
+                                                               GST_CVIS_PARAM_CONTROLLABLE));
 }
 
 static void gst_cvis_blur_class_init(GstCvisBlurClass *klass)

@@ -23,7 +23,7 @@ static GST_CVIS_DEFINE_ENUM(colormap_get_type, "GstCvisColormap",
                             {CVIS_COLORMAP_TURBO, "A smooth rainbow", "turbo"});
 
 #define RANGE_END(name, nick, own)                                                                 \
-    g_param_spec_double(                                                                           \
+    gst_cvis_param_spec_number(                                                                    \
         name, nick,                                                                                \
         nick                                                                                       \
         " in levels; an infinite value stands for the format's own, which is 0 or 1 for floats",   \
@@ -56,19 +56,20 @@ void normalize_install_properties(GObjectClass *klass)
          g_param_spec_boolean("auto-range", "Automatic range",
                               "Take the input range from the frames", FALSE, GST_CVIS_PARAM)},
         {PARAM(low_percentile),
-         g_param_spec_double("low-percentile", "Low percentile",
-                             "Per cent of samples below the automatic range; 0 is the minimum", 0,
-                             100, defaults.low_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
+         gst_cvis_param_spec_number(
+             "low-percentile", "Low percentile",
+             "Per cent of samples below the automatic range; 0 is the minimum", 0, 100,
+             defaults.low_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
         {PARAM(high_percentile),
-         g_param_spec_double(
+         gst_cvis_param_spec_number(
              "high-percentile", "High percentile",
              "Per cent of samples below the automatic range's end; 100 is the maximum", 0, 100,
              defaults.high_percentile, GST_CVIS_PARAM_CONTROLLABLE)},
-        {PARAM(smoothing),
-         g_param_spec_double("smoothing", "Smoothing",
-                             "The share of the last automatic range in the next; 0 follows each "
-                             "frame, and 1 holds the range",
-                             0, 1, defaults.smoothing, GST_CVIS_PARAM_CONTROLLABLE)},
+        {PARAM(smoothing), gst_cvis_param_spec_number(
+                               "smoothing", "Smoothing",
+                               "The share of the last automatic range in the next; 0 follows each "
+                               "frame, and 1 holds the range",
+                               0, 1, defaults.smoothing, GST_CVIS_PARAM_CONTROLLABLE)},
         {PARAM(colormap),
          g_param_spec_enum("colormap", "Colour map", "Paint the grey levels", colormap_get_type(),
                            CVIS_COLORMAP_NONE, GST_CVIS_PARAM | GST_CVIS_PARAM_CHANGES_CAPS)},

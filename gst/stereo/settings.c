@@ -23,18 +23,21 @@ static void install_depth(GObjectClass *klass)
 {
     g_object_class_install_property(
         klass, SETTING(min_depth),
-        g_param_spec_double("min-depth", "Minimum depth",
-                            "The nearest that is measured, in metres (0 = as disparities says)", 0,
-                            G_MAXDOUBLE, 0, GST_CVIS_PARAM_CONTROLLABLE));
+        gst_cvis_param_spec_number(
+            "min-depth", "Minimum depth",
+            "The nearest that is measured, in metres (0 = as disparities says)", 0, G_MAXDOUBLE, 0,
+            GST_CVIS_PARAM_CONTROLLABLE));
     g_object_class_install_property(
         klass, SETTING(max_depth),
-        g_param_spec_double("max-depth", "Maximum depth",
-                            "The farthest that is measured, in metres (0 = as min-disparity says)",
-                            0, G_MAXDOUBLE, 0, GST_CVIS_PARAM_CONTROLLABLE));
+        gst_cvis_param_spec_number(
+            "max-depth", "Maximum depth",
+            "The farthest that is measured, in metres (0 = as min-disparity says)", 0, G_MAXDOUBLE,
+            0, GST_CVIS_PARAM_CONTROLLABLE));
     g_object_class_install_property(
         klass, SETTING(depth_unit),
-        g_param_spec_double("depth-unit", "Depth unit", "Metres for each step of output=depth",
-                            1e-9, 1e3, cvis_depth_params().depth_unit, GST_CVIS_PARAM));
+        gst_cvis_param_spec_number("depth-unit", "Depth unit",
+                                   "Metres for each step of output=depth", 1e-9, 1e3,
+                                   cvis_depth_params().depth_unit, GST_CVIS_PARAM));
     g_object_class_install_property(
         klass, SETTING(confidence),
         g_param_spec_boolean("confidence", "Confidence",

@@ -195,6 +195,9 @@ static void test_bad_settings_stop_the_start(void)
         {"matrix=\"<1,0,nan,0,1,0>\"", "number 3 of matrix is NaN"},
         {"matrix=\"<1,0,0,0>\"", "`matrix` has 4 numbers"},
         {"rotate=nan", "rotate is nan"},
+        {"pinch=nan", "pinch is nan"},
+        {"elastic=-1", "elastic is -1"},
+        {LENS " alpha=nan", "`alpha` is nan"},
         {"scale=0", "scale is 0"},
         {"yaw=10", "need a calibration"},
         {"camera=left", "needs a `calibration`"},
@@ -224,6 +227,9 @@ static void test_bad_settings_leave_the_last_good(Place place)
 
     const char *const cases[][4] = {
         {"rotate", "nan", "rotate is nan", "0"},
+        {"pinch", "2", "pinch is 2", "0"},
+        {"alpha", "nan", "`alpha` is nan", "-1"},
+        {"alpha", "1.5", "`alpha` is 1.5", "-1"},
         {"camera", "right", "camera", "mono"},
         {"distortion", "<1.0>", "distortion", "<-0.25,0.06,0,0,0>"},
         {"matrix", "<1,2,0,2,4,0>", "singular", "<1,2,0,2,4,0>"},
