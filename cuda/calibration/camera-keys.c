@@ -21,7 +21,7 @@
 #define PICTURE "(image|img|im|frame|camera|cam|resolution|calibration|calib)"
 #define BOTH_SIDES "(size|resolution|shape|dimensions?)"
 
-const CvisNode *cvis_place_find(CvisPlace place, CvisShape shape, const char *patterns)
+const CvisNode *cvis_place_find(CvisPlace place, CvisNodeShape shape, const char *patterns)
 {
     if (!place.side)
         return cvis_node_find(place.scope, shape, patterns);
@@ -40,24 +40,24 @@ const CvisNode *cvis_place_find(CvisPlace place, CvisShape shape, const char *pa
 static const CvisNode *find_number(CvisPlace place, const char *name)
 {
     g_autofree char *pattern = g_strconcat(CAMERA, name, NULL);
-    const CvisNode *word = cvis_place_find(place, CVIS_SHAPE_WORD, pattern);
+    const CvisNode *word = cvis_place_find(place, CVIS_NODE_WORD, pattern);
     if (word)
         return word;
     /* Text that is no number must give an error, but the matrices K1 and P1 are not k1 and p1. */
-    const CvisNode *other = cvis_place_find(place, CVIS_SHAPE_NUMBERS, pattern);
+    const CvisNode *other = cvis_place_find(place, CVIS_NODE_NUMBERS, pattern);
     return other && other->text ? other : NULL;
 }
 
 /* Named numbers stand in the place itself, or in a map of their own. */
 static CvisPlace place_of_numbers(CvisPlace place, const char *map_patterns, const char *first)
 {
-    const CvisPlace inner = {cvis_place_find(place, CVIS_SHAPE_MAP, map_patterns), NULL};
+    const CvisPlace inner = {cvis_place_find(place, CVIS_NODE_MAP, map_patterns), NULL};
     return find_number(inner, first) ? inner : place;
 }
 
 bool cvis_place_has_camera(CvisPlace place)
 {
-    return cvis_place_find(place, CVIS_SHAPE_NUMBERS, MATRIX) ||
+    return cvis_place_find(place, CVIS_NODE_NUMBERS, MATRIX) ||
            find_number(place_of_numbers(place, MATRIX, "fx"), "fx");
 }
 
@@ -157,10 +157,10 @@ CvisStatus cvis_read_named_distortion(CvisPlace place, CvisLensModel model, Cvis
 
 static CvisStatus read_distortion(CvisPlace place, CvisLensModel model, CvisCamera *camera)
 {
-    const CvisNode *list = cvis_place_find(place, CVIS_SHAPE_NUMBERS, DISTORTION);
+    const CvisNode *list = cvis_place_find(place, CVIS_NODE_NUMBERS, DISTORTION);
     if (!list)
-        list = cvis_node_find(cvis_place_find(place, CVIS_SHAPE_MAP, DISTORTION),
-                              CVIS_SHAPE_NUMBERS, "coef+s|coef+icients|params|parameters");
+        list = cvis_node_find(cvis_place_find(place, CVIS_NODE_MAP, DISTORTION), CVIS_NODE_NUMBERS,
+                              "coef+s|coef+icients|params|parameters");
     if (list) {
         CvisNumbers numbers;
         CVIS_TRY(cvis_node_numbers(list, &numbers));
@@ -222,14 +222,14 @@ static const SizeKeys loose_keys = {PICTURE BOTH_SIDES "|resolution|size|dim|ima
 
 static CvisStatus read_size_keys(CvisPlace place, SizeKeys keys, CvisCamera *camera)
 {
-    const CvisNode *pair = cvis_place_find(place, CVIS_SHAPE_ANY, keys.both);
-    if (!cvis_place_find(place, CVIS_SHAPE_ANY, keys.width) && pair) {
+    const CvisNode *pair = cvis_place_find(place, CVIS_NODE_ANY, keys.both);
+    if (!cvis_place_find(place, CVIS_NODE_ANY, keys.width) && pair) {
         place = (CvisPlace){pair, NULL};
         keys = loose_keys;
     }
 
-    const CvisNode *width = cvis_place_find(place, CVIS_SHAPE_ANY, keys.width);
-    const CvisNode *height = cvis_place_find(place, CVIS_SHAPE_ANY, keys.height);
+    const CvisNode *width = cvis_place_find(place, CVIS_NODE_ANY, keys.width);
+    const CvisNode *height = cvis_place_find(place, CVIS_NODE_ANY, keys.height);
     if (width && height) {
         double sides[2];
         CVIS_TRY(cvis_node_read(width, 1, &sides[0]));
@@ -238,7 +238,7 @@ static CvisStatus read_size_keys(CvisPlace place, SizeKeys keys, CvisCamera *cam
     }
     /* Such keys also hold words and single numbers that are no size: "resolution: HD". */
     if (pair && (pair->text ? cvis_name_matches(pair->text, "[[(]?\\d[\\d.e+]*[ ,xX*]+\\d.*")
-                            : cvis_node_shape(pair) == CVIS_SHAPE_NUMBERS))
+                            : cvis_node_shape(pair) == CVIS_NODE_NUMBERS))
         return read_size_pair(pair, camera);
     return CVIS_OK;
 }
@@ -262,7 +262,7 @@ CvisStatus cvis_read_camera(CvisPlace place, CvisLensModel model, CvisCamera *ca
 {
     *camera = (CvisCamera){0};
     CVIS_TRY(cvis_read_lens_marker(place, &model));
-    const CvisNode *matrix = cvis_place_find(place, CVIS_SHAPE_NUMBERS, MATRIX);
+    const CvisNode *matrix = cvis_place_find(place, CVIS_NODE_NUMBERS, MATRIX);
     if (matrix)
         CVIS_TRY(cvis_read_camera_matrix(matrix, camera));
     else if (cvis_place_has_camera(place))

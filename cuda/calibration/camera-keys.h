@@ -12,7 +12,7 @@ typedef struct {
 } CvisPlace;
 
 /* As cvis_node_find(), among the keys that carry the place's mark. */
-CVIS_INTERNAL const CvisNode *cvis_place_find(CvisPlace place, CvisShape shape,
+CVIS_INTERNAL const CvisNode *cvis_place_find(CvisPlace place, CvisNodeShape shape,
                                               const char *patterns);
 
 CVIS_INTERNAL bool cvis_place_has_camera(CvisPlace place);

@@ -37,7 +37,7 @@ static bool says(const CvisNode *marker, const char *pattern)
  * one first. With NULL, any value will do. */
 static const CvisNode *find_here(CvisPlace place, const char *keys, const char *values)
 {
-    const CvisNode *first = cvis_place_find(place, CVIS_SHAPE_ANY, keys);
+    const CvisNode *first = cvis_place_find(place, CVIS_NODE_ANY, keys);
     if (!values)
         return first;
     g_auto(GStrv) choices = g_strsplit(values, " ", -1);
@@ -47,7 +47,7 @@ static const CvisNode *find_here(CvisPlace place, const char *keys, const char *
             if (says(marker, *choice))
                 return marker;
             const CvisNode rest = {.first = marker->next};
-            marker = cvis_place_find((CvisPlace){&rest, place.side}, CVIS_SHAPE_ANY, keys);
+            marker = cvis_place_find((CvisPlace){&rest, place.side}, CVIS_NODE_ANY, keys);
         }
     }
     return NULL;
@@ -64,7 +64,7 @@ static const CvisNode *find_marker(CvisPlace place, const char *keys, const char
 
 static const CvisNode *find_distortion_marker(CvisPlace place)
 {
-    const CvisPlace inner = {cvis_place_find(place, CVIS_SHAPE_ANY, "dist(ortion)?"), NULL};
+    const CvisPlace inner = {cvis_place_find(place, CVIS_NODE_ANY, "dist(ortion)?"), NULL};
     const CvisNode *marker = find_here(inner, "model|type", KNOWN);
     return marker ? marker : find_marker(place, DISTORTION_MODEL, KNOWN " .+");
 }

@@ -62,7 +62,7 @@ static CvisStatus find_calibration(const CvisNode **scope, const CvisReader **re
         }
         for (const CvisNode *child = queue[i]->first; child && count < MAX_WRAPPERS;
              child = child->next)
-            if (cvis_node_shape(child) == CVIS_SHAPE_MAP)
+            if (cvis_node_shape(child) == CVIS_NODE_MAP)
                 queue[count++] = child;
     }
     return CVIS_OK;
@@ -76,7 +76,7 @@ static CvisStatus choose_reader(CvisSource *source, const CvisReader **reader)
         CVIS_TRY(find_calibration(&source->second, &second_reader));
     /* The extrinsics were named first. */
     if (!*reader && second_reader == &cvis_opencv_reader &&
-        cvis_node_find(source->first, CVIS_SHAPE_NUMBERS, "t|translation.*")) {
+        cvis_node_find(source->first, CVIS_NODE_NUMBERS, "t|translation.*")) {
         *source = (CvisSource){source->params, source->second, source->first};
         *reader = second_reader;
     }

@@ -41,20 +41,20 @@ const CvisNode *cvis_node_child(const CvisNode *scope, const char *key)
     return scope ? first_named(scope, key) : NULL;
 }
 
-CvisShape cvis_node_shape(const CvisNode *node)
+CvisNodeShape cvis_node_shape(const CvisNode *node)
 {
     if (node->text)
-        return *node->text && !strpbrk(node->text, " \n[") ? CVIS_SHAPE_WORD : CVIS_SHAPE_NUMBERS;
+        return *node->text && !strpbrk(node->text, " \n[") ? CVIS_NODE_WORD : CVIS_NODE_NUMBERS;
     if (!node->first || !node->first->key)
-        return CVIS_SHAPE_NUMBERS;
+        return CVIS_NODE_NUMBERS;
     /* A camera's map may have `rows` or `data` too, but among more keys than a matrix has. */
     const bool is_matrix = node->child_count <= MAX_MATRIX_KEYS &&
                            (cvis_node_child(node, "data") || cvis_node_child(node, "rows") ||
                             cvis_node_child(node, "z") || cvis_is_numpy_array(node));
-    return is_matrix ? CVIS_SHAPE_NUMBERS : CVIS_SHAPE_MAP;
+    return is_matrix ? CVIS_NODE_NUMBERS : CVIS_NODE_MAP;
 }
 
-const CvisNode *cvis_node_find(const CvisNode *scope, CvisShape shape, const char *patterns)
+const CvisNode *cvis_node_find(const CvisNode *scope, CvisNodeShape shape, const char *patterns)
 {
     if (!scope)
         return NULL;
@@ -63,7 +63,7 @@ const CvisNode *cvis_node_find(const CvisNode *scope, CvisShape shape, const cha
         g_autoptr(GRegex) regex = compile(*choice);
         for (const CvisNode *child = scope->first; child; child = child->next)
             if (child->key && matches(regex, child->name) &&
-                (shape == CVIS_SHAPE_ANY || shape == cvis_node_shape(child)))
+                (shape == CVIS_NODE_ANY || shape == cvis_node_shape(child)))
                 return child;
     }
     return NULL;

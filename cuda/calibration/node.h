@@ -6,11 +6,11 @@
 #define CVIS_NODE_MAX_NUMBERS 16
 
 typedef enum {
-    CVIS_SHAPE_ANY,
-    CVIS_SHAPE_WORD,    /* text without spaces: one number, say */
-    CVIS_SHAPE_NUMBERS, /* a list, a matrix with its "data", or text with spaces */
-    CVIS_SHAPE_MAP,     /* any other keys */
-} CvisShape;
+    CVIS_NODE_ANY,
+    CVIS_NODE_WORD,    /* text without spaces: one number, say */
+    CVIS_NODE_NUMBERS, /* a list, a matrix with its "data", or text with spaces */
+    CVIS_NODE_MAP,     /* any other keys */
+} CvisNodeShape;
 
 typedef struct {
     int count;
@@ -20,11 +20,11 @@ typedef struct {
 /* Whether the whole of `name` matches a regular expression. */
 CVIS_INTERNAL bool cvis_name_matches(const char *name, const char *pattern);
 
-CVIS_INTERNAL CvisShape cvis_node_shape(const CvisNode *node);
+CVIS_INTERNAL CvisNodeShape cvis_node_shape(const CvisNode *node);
 
 /* The child of `scope` whose plain name matches one of `patterns`, or NULL. Those are regular
  * expressions with spaces between them, the preferred one first. `scope` may be NULL. */
-CVIS_INTERNAL const CvisNode *cvis_node_find(const CvisNode *scope, CvisShape shape,
+CVIS_INTERNAL const CvisNode *cvis_node_find(const CvisNode *scope, CvisNodeShape shape,
                                              const char *patterns);
 
 /* The child that is spelled like `key`, apart from case and punctuation, or NULL. */

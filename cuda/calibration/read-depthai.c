@@ -14,7 +14,7 @@ enum {
 
 static bool recognises(const CvisNode *scope)
 {
-    return cvis_node_find(scope, CVIS_SHAPE_NUMBERS, "cameradata");
+    return cvis_node_find(scope, CVIS_NODE_NUMBERS, "cameradata");
 }
 
 /* A socket or another of the format's small numbers. */
@@ -96,7 +96,7 @@ static CvisStatus read_pose(const CvisNode *list, const int sockets[2], CvisRig 
 static CvisStatus read_depthai(const CvisSource *source, CvisCalibration *calibration)
 {
     CvisRig *rig = &calibration->rigs[0];
-    const CvisNode *list = cvis_node_find(source->first, CVIS_SHAPE_NUMBERS, "cameradata");
+    const CvisNode *list = cvis_node_find(source->first, CVIS_NODE_NUMBERS, "cameradata");
     if (!list->first)
         return cvis_node_fail(list, "is empty; was the device calibrated?");
     const CvisNode *stereo = cvis_node_child(source->first, "stereoRectificationData");

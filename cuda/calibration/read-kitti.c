@@ -9,9 +9,9 @@
 static bool recognises(const CvisNode *scope)
 {
     /* OpenCV files have a P1 and a P2 as well, but no P0 and P3. */
-    return cvis_node_find(scope, CVIS_SHAPE_ANY, RAW "|" RECTIFIED) ||
+    return cvis_node_find(scope, CVIS_NODE_ANY, RAW "|" RECTIFIED) ||
            (cvis_node_child(scope, "P0") && cvis_node_child(scope, "P1") &&
-            !cvis_node_find(scope, CVIS_SHAPE_ANY, "[km]0"));
+            !cvis_node_find(scope, CVIS_NODE_ANY, "[km]0"));
 }
 
 static CvisStatus require(const CvisNode *scope, const char *prefix, int id, const CvisNode **node)
@@ -59,7 +59,7 @@ static CvisStatus read_raw(const CvisSource *source, const int *ids, CvisRig *ri
 
 static CvisStatus read_rectified(const CvisNode *scope, const int *ids, CvisRig *rig)
 {
-    const char *prefix = cvis_node_find(scope, CVIS_SHAPE_ANY, RECTIFIED) ? "P_rect_0" : "P";
+    const char *prefix = cvis_node_find(scope, CVIS_NODE_ANY, RECTIFIED) ? "P_rect_0" : "P";
     const CvisNode *projections[2] = {NULL, NULL};
     for (int i = 0; i < rig->camera_count; i++) {
         double p[12];
@@ -68,7 +68,7 @@ static CvisStatus read_rectified(const CvisNode *scope, const int *ids, CvisRig 
         const CvisNumbers matrix = {9, {p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]}};
         CVIS_TRY(cvis_camera_set_matrix(&rig->cameras[i], projections[i], &matrix));
         rig->cameras[i].model = CVIS_LENS_RADTAN;
-        if (cvis_node_find(scope, CVIS_SHAPE_ANY, "srect0\\d"))
+        if (cvis_node_find(scope, CVIS_NODE_ANY, "srect0\\d"))
             CVIS_TRY(read_size(scope, "S_rect_0", ids[i], &rig->cameras[i]));
     }
     if (rig->camera_count == 1)
@@ -84,8 +84,8 @@ static CvisStatus read_kitti(const CvisSource *source, CvisCalibration *calibrat
 {
     const CvisNode *scope = source->first;
     /* Copies are often cut down to the colour cameras, 2 and 3. */
-    const int left = cvis_node_find(scope, CVIS_SHAPE_ANY, "k00|prect00|p0") ? 0 : 2;
-    const bool alone = left == 2 && !cvis_node_find(scope, CVIS_SHAPE_ANY, "k03|prect03");
+    const int left = cvis_node_find(scope, CVIS_NODE_ANY, "k00|prect00|p0") ? 0 : 2;
+    const bool alone = left == 2 && !cvis_node_find(scope, CVIS_NODE_ANY, "k03|prect03");
     int ids[2];
     const CvisRig blank = {
         .camera_count = cvis_choose_cameras(source, left, alone ? -1 : left + 1, ids),
@@ -93,11 +93,11 @@ static CvisStatus read_kitti(const CvisSource *source, CvisCalibration *calibrat
     };
 
     CvisRig *rig = calibration->rigs;
-    if (cvis_node_find(scope, CVIS_SHAPE_ANY, RAW)) {
+    if (cvis_node_find(scope, CVIS_NODE_ANY, RAW)) {
         *rig = blank;
         CVIS_TRY(read_raw(source, ids, rig++));
     }
-    if (cvis_node_find(scope, CVIS_SHAPE_ANY, RECTIFIED "|p0")) {
+    if (cvis_node_find(scope, CVIS_NODE_ANY, RECTIFIED "|p0")) {
         *rig = blank;
         CVIS_TRY(read_rectified(scope, ids, rig++));
     }

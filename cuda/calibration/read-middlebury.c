@@ -5,7 +5,7 @@
 static bool recognises(const CvisNode *scope)
 {
     const CvisNode *left = cvis_node_child(scope, "cam0");
-    return left && cvis_node_shape(left) == CVIS_SHAPE_NUMBERS;
+    return left && cvis_node_shape(left) == CVIS_NODE_NUMBERS;
 }
 
 static CvisStatus read_middlebury(const CvisSource *source, CvisCalibration *calibration)

@@ -17,9 +17,9 @@ static const char *const sides[][2] = {{"left|l", "right|r"}, {"0", "1"}, {"1", 
 static CvisPlace place_of(const CvisNode *scope, const char *side)
 {
     const CvisPlace marked = {scope, side};
-    CvisPlace inner = {cvis_place_find(marked, CVIS_SHAPE_MAP, GROUP "*"), NULL};
+    CvisPlace inner = {cvis_place_find(marked, CVIS_NODE_MAP, GROUP "*"), NULL};
     if (!cvis_place_has_camera(inner))
-        inner.scope = cvis_node_find(inner.scope, CVIS_SHAPE_MAP, GROUP "+");
+        inner.scope = cvis_node_find(inner.scope, CVIS_NODE_MAP, GROUP "+");
     return inner.scope && cvis_place_has_camera(inner) ? inner : marked;
 }
 
@@ -51,12 +51,13 @@ static bool recognises(const CvisNode *scope)
 }
 
 /* Looks in `scope` and the maps around it, and in their maps for the pair as a whole. */
-static const CvisNode *find_extrinsic(const CvisNode *scope, CvisShape shape, const char *patterns)
+static const CvisNode *find_extrinsic(const CvisNode *scope, CvisNodeShape shape,
+                                      const char *patterns)
 {
     const CvisNode *found = NULL;
     for (; scope && !found; scope = scope->parent) {
         const CvisNode *inner = cvis_node_find(
-            scope, CVIS_SHAPE_MAP, "(stereo)?(extrinsics?|stereo)(params|parameters|calibration)?");
+            scope, CVIS_NODE_MAP, "(stereo)?(extrinsics?|stereo)(params|parameters|calibration)?");
         found = cvis_node_find(scope, shape, patterns);
         found = found ? found : cvis_node_find(inner, shape, patterns);
     }
@@ -73,7 +74,7 @@ static double stated_unit(const CvisNode *translation, double length)
     } units[] = {
         {"mm|millimet(er|re)s?", 1e-3}, {"cm|centimet(er|re)s?", 1e-2}, {"m|met(er|re)s?", 1}};
     const CvisNode *scope = translation->parent;
-    const CvisNode *unit = find_extrinsic(scope, CVIS_SHAPE_WORD, "(length|translation|t)?units?");
+    const CvisNode *unit = find_extrinsic(scope, CVIS_NODE_WORD, "(length|translation|t)?units?");
     g_autofree char *word = cvis_plain_name(unit ? unit->text : "");
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         g_autofree char *suffixed = g_strdup_printf(".*(%s)", units[i].name);
@@ -82,7 +83,7 @@ static double stated_unit(const CvisNode *translation, double length)
             return units[i].metres;
 
         g_autofree char *key = g_strdup_printf("baseline(%s)", units[i].name);
-        const CvisNode *baseline = find_extrinsic(scope, CVIS_SHAPE_WORD, key);
+        const CvisNode *baseline = find_extrinsic(scope, CVIS_NODE_WORD, key);
         const double metres = baseline ? g_ascii_strtod(baseline->text, NULL) * units[i].metres : 0;
         for (size_t j = 0; j < G_N_ELEMENTS(units); j++)
             if (fabs(length * units[j].metres - metres) < 0.1 * metres)
@@ -98,8 +99,8 @@ static CvisStatus read_rectified_pose(const CvisSource *source, const CvisNode *
         const CvisNode *projections[2];
         for (int i = 0; i < 2; i++) {
             const CvisPlace place = place_of(scope, sides[pair][i]);
-            rotations[i] = cvis_place_find(place, CVIS_SHAPE_NUMBERS, "rectification(matrix)? r");
-            projections[i] = cvis_place_find(place, CVIS_SHAPE_NUMBERS, "projection(matrix)? p");
+            rotations[i] = cvis_place_find(place, CVIS_NODE_NUMBERS, "rectification(matrix)? r");
+            projections[i] = cvis_place_find(place, CVIS_NODE_NUMBERS, "projection(matrix)? p");
         }
         if (rotations[0] && rotations[1] && projections[0] && projections[1])
             return cvis_read_rectified_poses(rotations, projections, source->params->baseline, rig);
@@ -110,8 +111,8 @@ static CvisStatus read_rectified_pose(const CvisSource *source, const CvisNode *
 /* Leaves the rig alone where `scope` has no pose. */
 static CvisStatus read_pose(const CvisSource *source, const CvisNode *scope, CvisRig *rig)
 {
-    const CvisNode *rotation = find_extrinsic(scope, CVIS_SHAPE_NUMBERS, ROTATION);
-    const CvisNode *translation = find_extrinsic(scope, CVIS_SHAPE_NUMBERS, TRANSLATION);
+    const CvisNode *rotation = find_extrinsic(scope, CVIS_NODE_NUMBERS, ROTATION);
+    const CvisNode *translation = find_extrinsic(scope, CVIS_NODE_NUMBERS, TRANSLATION);
     if (rotation && translation) {
         CVIS_TRY(cvis_read_rotation(rotation, rig->rotation));
         CVIS_TRY(cvis_node_read(translation, 3, rig->translation));
@@ -144,7 +145,7 @@ static CvisStatus read_second(const CvisSource *source, CvisRig *rig)
         CVIS_TRY(cvis_read_camera(places[0], source->params->lens_model, &rig->cameras[1]));
         rig->camera_count = 2;
         /* An R and a T in each file are the cameras' poses towards a board. */
-        if (find_extrinsic(source->first, CVIS_SHAPE_NUMBERS, TRANSLATION))
+        if (find_extrinsic(source->first, CVIS_NODE_NUMBERS, TRANSLATION))
             return CVIS_OK;
         return read_pose(source, second, rig);
     }

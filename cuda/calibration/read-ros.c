@@ -12,8 +12,8 @@
 
 static bool is_camera(const CvisNode *scope)
 {
-    return cvis_node_find(scope, CVIS_SHAPE_NUMBERS, PROJECTION) &&
-           cvis_node_find(scope, CVIS_SHAPE_NUMBERS, "cameramatrix|k");
+    return cvis_node_find(scope, CVIS_NODE_NUMBERS, PROJECTION) &&
+           cvis_node_find(scope, CVIS_NODE_NUMBERS, "cameramatrix|k");
 }
 
 /* Appends a file's cameras, up to two in all. ost.txt has a section for each. */
@@ -44,8 +44,8 @@ static CvisStatus read_pose(const CvisSource *source, const CvisNode *cameras[2]
     const CvisNode *rotations[2];
     const CvisNode *projections[2];
     for (int i = 0; i < 2; i++) {
-        rotations[i] = cvis_node_find(cameras[i], CVIS_SHAPE_NUMBERS, RECTIFICATION);
-        projections[i] = cvis_node_find(cameras[i], CVIS_SHAPE_NUMBERS, PROJECTION);
+        rotations[i] = cvis_node_find(cameras[i], CVIS_NODE_NUMBERS, RECTIFICATION);
+        projections[i] = cvis_node_find(cameras[i], CVIS_NODE_NUMBERS, PROJECTION);
         if (!rotations[i])
             return cvis_node_fail(cameras[i], "has no `rectification_matrix`");
     }

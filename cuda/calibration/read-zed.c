@@ -24,7 +24,7 @@ static const CvisNode *find_suffixed(const CvisNode *scope, const char *key, con
 
 static bool recognises(const CvisNode *scope)
 {
-    return cvis_node_find(scope, CVIS_SHAPE_MAP, "(left)?cam(f?hd(1200)?|[24]k|s?vga|qhdplus)");
+    return cvis_node_find(scope, CVIS_NODE_MAP, "(left)?cam(f?hd(1200)?|[24]k|s?vga|qhdplus)");
 }
 
 static CvisStatus read_camera(const CvisSource *source, const char *side, const Mode *mode,
@@ -62,7 +62,7 @@ static CvisStatus read_pose(const CvisNode *scope, const Mode *mode, CvisRig *ri
 {
     const CvisNode *stereo = NULL;
     CVIS_TRY(cvis_node_require(scope, "STEREO", &stereo));
-    if (!cvis_node_find(stereo, CVIS_SHAPE_ANY, "cv.*"))
+    if (!cvis_node_find(stereo, CVIS_NODE_ANY, "cv.*"))
         return cvis_node_fail(stereo, "has no `CV_%s`", mode->name);
     CVIS_TRY(cvis_node_read_child(stereo, "Baseline", 1, &rig->translation[0]));
     rig->translation[0] *= -1;
