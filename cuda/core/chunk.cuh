@@ -1,9 +1,15 @@
 /* Chunks: the 16 bytes that a thread moves in one instruction. */
 #pragma once
 
+#include <cudavision/image.h>
 #include <stdint.h>
 
 constexpr int CHUNK_BYTES = 16;
+
+__device__ __forceinline__ bool is_chunk_aligned(CvisPlane plane)
+{
+    return (reinterpret_cast<uintptr_t>(plane.data) | plane.pitch) % CHUNK_BYTES == 0;
+}
 
 /* Reads the five aligned words around the chunk. */
 __device__ __forceinline__ uint4 read_unaligned_chunk(const char *global)

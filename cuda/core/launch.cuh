@@ -13,6 +13,8 @@ struct LaunchShape {
     size_t shared_bytes = 0;
 };
 
+constexpr size_t SHARED_BYTES_WITHOUT_ASKING = size_t{48} * 1024;
+
 inline dim3 grid_covering(int width, int height, dim3 tile)
 {
     return {(width + tile.x - 1) / tile.x, (height + tile.y - 1) / tile.y};
@@ -38,10 +40,9 @@ inline CvisStatus count_multiprocessors(int *count)
 inline std::mutex shared_allowance_mutex;
 
 template <typename... Parameters, typename... Arguments>
-CvisStatus launch(void (*kernel)(Parameters...), const LaunchShape &shape, CvisStream stream,
-                  const Arguments &...arguments)
+CvisStatus launch_with(cudaLaunchAttribute *attribute, void (*kernel)(Parameters...),
+                       const LaunchShape &shape, CvisStream stream, const Arguments &...arguments)
 {
-    constexpr size_t SHARED_BYTES_WITHOUT_ASKING = size_t{48} * 1024;
     std::unique_lock allowance(shared_allowance_mutex, std::defer_lock);
     if (shape.shared_bytes > SHARED_BYTES_WITHOUT_ASKING) {
         allowance.lock();
@@ -50,10 +51,14 @@ CvisStatus launch(void (*kernel)(Parameters...), const LaunchShape &shape, CvisS
                                                        int(shape.shared_bytes)),
                                   "reserve shared memory"));
     }
-    cudaLaunchConfig_t config = {};
-    config.gridDim = shape.grid;
-    config.blockDim = shape.block;
-    config.dynamicSmemBytes = shape.shared_bytes;
-    config.stream = stream;
+    const cudaLaunchConfig_t config = {shape.grid, shape.block, shape.shared_bytes,
+                                       stream,     attribute,   attribute ? 1U : 0U};
     return cvis_cuda_status(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
+template <typename... Parameters, typename... Arguments>
+CvisStatus launch(void (*kernel)(Parameters...), const LaunchShape &shape, CvisStream stream,
+                  const Arguments &...arguments)
+{
+    return launch_with(nullptr, kernel, shape, stream, arguments...);
 }

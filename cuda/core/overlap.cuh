@@ -51,7 +51,6 @@ bool can_overlap()
     return ptx_versions[device] >= 90;
 }
 
-/* As launch(), with at most 48 KB of shared memory. */
 template <auto KERNEL, typename... Arguments>
 CvisStatus launch_overlapped(const LaunchShape &shape, CvisStream stream,
                              const Arguments &...arguments)
@@ -59,7 +58,6 @@ CvisStatus launch_overlapped(const LaunchShape &shape, CvisStream stream,
     cudaLaunchAttribute overlap = {};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {shape.grid, shape.block, shape.shared_bytes,
-                                       stream,     &overlap,    can_overlap<KERNEL>() ? 1U : 0U};
-    return cvis_cuda_status(cudaLaunchKernelEx(&config, KERNEL, arguments...), "launch a kernel");
+    return launch_with(can_overlap<KERNEL>() ? &overlap : nullptr, KERNEL, shape, stream,
+                       arguments...);
 }

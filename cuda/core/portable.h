@@ -27,6 +27,13 @@
 #define CVIS_NO_UNROLL
 #endif
 
+/* Before a short loop that the CPU unrolls too. */
+#ifdef __CUDACC__
+#define CVIS_UNROLL CVIS_GPU_UNROLL
+#else
+#define CVIS_UNROLL _Pragma("GCC unroll 32")
+#endif
+
 /* Compiles a CPU loop once for each vector width; the loader picks the widest that runs. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define CVIS_VECTORIZED                                                                            \

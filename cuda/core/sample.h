@@ -1,6 +1,8 @@
 /* The samples of a row: of 1 or 2 bytes, or floats of 4. Pass a constant size, and it folds. */
 #pragma once
 
+#include <math.h>
+
 #include "core/portable.h"
 
 CVIS_INLINE float cvis_load_sample(const void *row, int index, int sample_bytes)
@@ -27,4 +29,24 @@ CVIS_INLINE void cvis_set_sample(void *row, int x, int sample_bytes, uint32_t bi
         ((uint16_t *)row)[x] = (uint16_t)bits;
     else
         ((uint32_t *)row)[x] = bits;
+}
+
+/* NaN gives `low`. */
+CVIS_INLINE float clamp_float(float value, float low, float high)
+{
+#ifdef __CUDA_ARCH__
+    return fminf(fmaxf(value, low), high);
+#else
+    const float raised = value > low ? value : low;
+    return raised < high ? raised : high;
+#endif
+}
+
+CVIS_INLINE float saturate_unit(float value)
+{
+#ifdef __CUDA_ARCH__
+    return __saturatef(value);
+#else
+    return clamp_float(value, 0, 1);
+#endif
 }

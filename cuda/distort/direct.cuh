@@ -217,7 +217,7 @@ class DirectColumn
     {
         __syncwarp();
 #pragma unroll 1
-        for (int index = lane(); index < count; index += 32) {
+        for (int index = lane(); index < count; index += WARP) {
             const auto &pixel = queue().pixels[index];
             outer_pixel(&job, &layer, tile.input, &queue().footprints[pixel.x % BAND_WIDTH],
                         pixel.source, tile_pixel(&layer, &tile, pixel.x, pixel.y));

@@ -10,12 +10,6 @@
 
 #define CVIS_MAX_TAPS 4
 
-#ifdef __CUDACC__
-#define CVIS_UNROLL CVIS_GPU_UNROLL
-#else
-#define CVIS_UNROLL _Pragma("GCC unroll 4")
-#endif
-
 /* 1 for nearest, 2 for linear or 4 for cubic. One with no pixel has index 0 and no weight. */
 typedef struct {
     int index[CVIS_MAX_TAPS];

@@ -47,7 +47,7 @@ __device__ __forceinline__ int window_pitch(const Patch &patch, int pixel_bytes,
 
 __device__ __forceinline__ bool has_aligned_rows(const LayerJob &layer, CvisPlane input)
 {
-    return ((uintptr_t(input.data) - layer.first_byte) | input.pitch) % CHUNK_BYTES == 0;
+    return is_chunk_aligned({static_cast<char *>(input.data) - layer.first_byte, input.pitch});
 }
 
 __device__ __forceinline__ Window window_for(const Patch &patch, const DistortJob &job,

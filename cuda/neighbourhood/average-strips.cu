@@ -131,7 +131,7 @@ CvisStatus launch_one_way(const CvisPass &pass, OneWay job, CvisStream stream)
         job.output.pitch = conflict_free_pitch<Out>(job.tile_rows * job.channels);
         job.finished_start = STRIP_BYTES * (job.tile_rows + job.down.axis.taps - 1);
         shared_bytes = job.finished_start + sizeof(Out) * job.output.pitch * job.tile_pixels;
-        if (shared_bytes <= MAX_OVERLAPPED_SHARED_BYTES)
+        if (shared_bytes <= SHARED_BYTES_WITHOUT_ASKING)
             break;
     }
     dim3 grid = grid_covering(job.source.width, job.rows, dim3(job.tile_pixels, job.tile_rows));

@@ -99,7 +99,7 @@ size_t fit_tile(const CvisPass &pass, BothWays &job)
                                    job.output.pitch * TILE_ROWS) *
                           int(sizeof(Sample));
         const size_t bytes = job.cells_start + sizeof(Cell) * job.cell_pitch * TILE_ROWS;
-        if (bytes <= MAX_OVERLAPPED_SHARED_BYTES && job.columns + job.halo <= MAX_THREADS)
+        if (bytes <= SHARED_BYTES_WITHOUT_ASKING && job.columns + job.halo <= MAX_THREADS)
             return bytes;
     }
     return 0;

@@ -9,8 +9,6 @@
 /* Offsets in shared memory are 32-bit on purpose.
  * NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result) */
 
-constexpr size_t MAX_OVERLAPPED_SHARED_BYTES = size_t{48} * 1024;
-
 __device__ __forceinline__ CvisPlane block_plane(CvisPlanes planes)
 {
     return cvis_plane_of(planes, int(blockIdx.z));

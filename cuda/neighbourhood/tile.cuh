@@ -30,11 +30,6 @@ struct CellWalk {
     }
 };
 
-__device__ __forceinline__ bool is_chunk_aligned(CvisPlane plane)
-{
-    return (reinterpret_cast<uintptr_t>(plane.data) | plane.pitch) % CHUNK_BYTES == 0;
-}
-
 namespace tile_loader
 {
 

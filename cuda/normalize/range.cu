@@ -308,7 +308,7 @@ __device__ void conclude_percentiles(const RangeJob &job, const uint32_t guesses
     await_pass(measurements, PASSES - 1);
     __syncwarp();
     for (unsigned index = threadIdx.x; index < sizeof measurements->bins / sizeof(uint4);
-         index += 32)
+         index += WARP)
         reinterpret_cast<uint4 *>(measurements->bins)[index] = {};
     measurements->blocks_done[threadIdx.x % MOST_PASSES] = 0;
     measurements->guesses[threadIdx.x % 2] = searches[threadIdx.x % 2].key / BINS;

@@ -4,6 +4,7 @@
 #include <cudavision/normalize.h>
 
 #include "core/format.h"
+#include "core/sample.h"
 
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
@@ -105,26 +106,6 @@ CVIS_INLINE float load_sample(CvisSampleType type, const char *sample)
     default:
         return float_of_integer(*(const uint16_t *)sample);
     }
-}
-
-/* NaN gives `low`. */
-CVIS_INLINE float clamp_float(float value, float low, float high)
-{
-#ifdef __CUDA_ARCH__
-    return fminf(fmaxf(value, low), high);
-#else
-    const float raised = value > low ? value : low;
-    return raised < high ? raised : high;
-#endif
-}
-
-CVIS_INLINE float saturate_unit(float value)
-{
-#ifdef __CUDA_ARCH__
-    return __saturatef(value);
-#else
-    return clamp_float(value, 0, 1);
-#endif
 }
 
 /* `value` counts levels from the lowest, which NaN gives. The result's low 8 or 16 bits are the

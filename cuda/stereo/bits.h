@@ -3,14 +3,6 @@
 
 #include "core/portable.h"
 
-#ifdef __CUDA_ARCH__
-#define CVIS_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define CVIS_UNROLL
-#else
-#define CVIS_UNROLL _Pragma("GCC unroll 32")
-#endif
-
 /* On the CPU these shifts vectorise, and the builtin does not. */
 CVIS_INLINE int cvis_count_bits(uint32_t bits)
 {

@@ -40,14 +40,6 @@ CVIS_INLINE void overlay_widen(TileRange *range, float figure)
     }
 }
 
-/* NaN gives 0. */
-CVIS_INLINE float overlay_unit(float value)
-{
-    if (value > 1)
-        return 1;
-    return value > 0 ? value : 0;
-}
-
 /* The inverse of cvis_tile_edge(). */
 CVIS_INLINE int overlay_tile_at(CvisTileAxis axis, int pixel)
 {
@@ -64,7 +56,7 @@ CVIS_INLINE OverlayTint overlay_tint(const OverlayJob *job, float figure)
     }
     const bool tinted = figure >= job->look.tint_from && figure <= job->look.tint_to;
     OverlayTint tint = {{0, 0, 0}, tinted ? job->look.opacity : 0};
-    colormap_color(job->stops, overlay_unit((figure - cold) / (hot - cold)), &tint.color[0],
+    colormap_color(job->stops, saturate_unit((figure - cold) / (hot - cold)), &tint.color[0],
                    &tint.color[1], &tint.color[2]);
     return tint;
 }
@@ -81,8 +73,8 @@ CVIS_INLINE uint32_t overlay_pixel(const OverlayJob *job, const OverlayTint *tin
     }
     uint32_t pixel = 0xff000000U;
     for (int index = 0; index < 3; index++) {
-        const float level =
-            overlay_unit(cvis_color_apply(&job->colors, index, samples[0], samples[1], samples[2]));
+        const float level = saturate_unit(
+            cvis_color_apply(&job->colors, index, samples[0], samples[1], samples[2]));
         const float mixed = level + (tint->color[index] - level) * tint->opacity;
         pixel |= ((uint32_t)(mixed * 510) + 1) / 2 << 8 * index;
     }
