@@ -9,8 +9,9 @@
 #include "neighbourhood.h"
 #include "support/images.h"
 
-static const char *const filter_names[] = {
-    "Dilate", "Gaussian", "Box", "Median", "Ellipse", "Open", "Depth Gaussian", "Depth median"};
+static const char *const filter_names[] = {"Dilate",         "Gaussian",  "Box",
+                                           "Median",         "Ellipse",   "Open",
+                                           "Depth Gaussian", "Depth box", "Depth median"};
 
 typedef struct {
     Case what;
@@ -38,7 +39,7 @@ static void filter_images(const Work *work, const CvisImage *inputs, const CvisI
     }
     CvisBlurParams params = cvis_blur_params();
     params.size = work->what.size;
-    if (filter == BOX)
+    if (filter == BOX || filter == DEPTH_BOX)
         params.method = CVIS_BLUR_BOX;
     if (filter == MEDIAN || filter == DEPTH_MEDIAN)
         params.method = CVIS_BLUR_MEDIAN;
@@ -90,8 +91,11 @@ void bench_neighbourhood(void)
         {ELLIPSE, 31}, {OPEN, 7},   {GAUSSIAN, 5}, {GAUSSIAN, 15}, {GAUSSIAN, 31}, {GAUSSIAN, 63},
         {BOX, 15},     {BOX, 63},   {BOX, 255},    {MEDIAN, 3},    {MEDIAN, 5},    {0}};
     static const Case few[] = {{DILATE, 3}, {DILATE, 15}, {GAUSSIAN, 5}, {GAUSSIAN, 15}, {0}};
+    static const Case some[] = {{DILATE, 3},    {DILATE, 15}, {DILATE, 63}, {GAUSSIAN, 5},
+                                {GAUSSIAN, 15}, {BOX, 15},    {BOX, 63},    {0}};
     static const Case depth[] = {
-        {DEPTH_GAUSSIAN, 5}, {DEPTH_GAUSSIAN, 63}, {DEPTH_MEDIAN, 3}, {DEPTH_MEDIAN, 5}, {0}};
+        {DEPTH_GAUSSIAN, 5}, {DEPTH_GAUSSIAN, 63}, {DEPTH_BOX, 15},   {DEPTH_BOX, 63},
+        {DEPTH_BOX, 255},    {DEPTH_MEDIAN, 3},    {DEPTH_MEDIAN, 5}, {0}};
     static const CvisFormat others[] = {
         CVIS_FORMAT_NV12,   CVIS_FORMAT_I420,     CVIS_FORMAT_YUY2,    CVIS_FORMAT_RGB,
         CVIS_FORMAT_GRAY16, CVIS_FORMAT_GRAY_F32, CVIS_FORMAT_RGBA_F32};
@@ -104,8 +108,9 @@ void bench_neighbourhood(void)
         print_rows(CVIS_FORMAT_RGBA, 1920 * scale, 1080 * scale, 1, all);
     }
     for (size_t index = 0; index < G_N_ELEMENTS(others); index++)
-        print_rows(others[index], 1920, 1080, 1, few);
+        print_rows(others[index], 1920, 1080, 1, some);
     print_rows(CVIS_FORMAT_GRAY16, 1920, 1080, 1, depth);
+    print_rows(CVIS_FORMAT_GRAY_F32, 1920, 1080, 1, depth);
     print_rows(CVIS_FORMAT_GRAY8, 640, 480, 1, few);
     print_rows(CVIS_FORMAT_GRAY8, 1241, 375, 1, few);
     print_rows(CVIS_FORMAT_GRAY8, 7680, 4320, 1, few);

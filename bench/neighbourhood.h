@@ -11,6 +11,7 @@ typedef enum {
     ELLIPSE,
     OPEN,
     DEPTH_GAUSSIAN,
+    DEPTH_BOX,
     DEPTH_MEDIAN,
 } Filter;
 

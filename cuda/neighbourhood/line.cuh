@@ -179,14 +179,16 @@ struct Output {
     }
 };
 
-/* Shared sums are added in an order that depends on the position. Only 8-bit ones are exact in any
- * order, as they must be for a rolled image to give the rolled result. */
+/* Shared sums are added in an order that depends on the position. For a rolled image to give the
+ * rolled result they must be exact, as those of 8-bit samples are, and 16-bit ones in one
+ * direction. */
 inline Line line_along(const CvisPass &pass, const CvisAverage &average, bool down, int run)
 {
     const CvisAxis &axis = down ? average.down : average.across;
     const CvisBorder border = pass.image.border;
     const bool rolls = border == CVIS_BORDER_WRAP || (border == CVIS_BORDER_WRAP_X && !down);
-    return {axis, axis.is_box && axis.taps >= run - 1 && (pass.sample_bytes == 1 || !rolls),
+    const bool exact = pass.sample_bytes == 1 || (pass.sample_bytes == 2 && down);
+    return {axis, axis.is_box && axis.taps >= run - 1 && (exact || !rolls),
             border == CVIS_BORDER_IGNORE, down ? pass.image.height : pass.image.width};
 }
 

@@ -216,6 +216,29 @@ static void test_rolling(CvisMemory memory, GRand *random)
     }
 }
 
+/* These have a kernel of their own, which random windows seldom reach. */
+static void test_large_boxes_on_the_gpu(void)
+{
+    if (skip_without_gpu())
+        return;
+    static const CvisFormat formats[] = {CVIS_FORMAT_GRAY16, CVIS_FORMAT_GRAY_F32,
+                                         CVIS_FORMAT_P010};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 63; round++) {
+        const CvisFormat format = formats[round % 3];
+        CvisBlurParams params = random_params(random, format, 1);
+        params.method = CVIS_BLUR_BOX;
+        params.size = 29 + round;
+        params.border = round % (CVIS_BORDER_IGNORE + 1);
+        g_auto(CvisImage) input = random_input(&params, format, 362, 75, random);
+        g_auto(CvisImage) expected = run(&params, &input, CVIS_MEMORY_HOST, random);
+        g_auto(CvisImage) actual = run(&params, &input, CVIS_MEMORY_CUDA, random);
+        assert_within(&actual, &expected, 1);
+        params.border = CVIS_BORDER_WRAP_X;
+        assert_rolls(&params, &input, CVIS_MEMORY_CUDA, random);
+    }
+}
+
 /* Black and white noise gives the tensor cores' sums their full range. */
 static void test_rolling_bytes(CvisMemory memory, GRand *random)
 {
@@ -350,6 +373,7 @@ int main(int argc, char **argv)
     add_seeded_test("/blur/batches", test_batches);
     add_seeded_test("/blur/scratch-is-one-frame", test_scratch_is_one_frame);
     g_test_add_func("/blur/gpu-matches-cpu", test_gpu_matches_cpu);
+    g_test_add_func("/blur/large-boxes", test_large_boxes_on_the_gpu);
     g_test_add_func("/blur/random-sigma", test_random_sigma);
     g_test_add_func("/blur/bad-arguments", test_bad_arguments);
     return g_test_run();
