@@ -10,9 +10,10 @@ __device__ __forceinline__ Value warp_sum(Value value)
 {
 #if __CUDA_ARCH__ >= 800
     if constexpr (std::is_integral_v<Value> && sizeof(Value) == sizeof(int))
-        return __reduce_add_sync(ALL_LANES, value);
+        value = __reduce_add_sync(ALL_LANES, value);
+    else
 #endif
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
-        value += __shfl_xor_sync(ALL_LANES, value, distance);
+        for (int distance = WARP / 2; distance > 0; distance /= 2)
+            value += __shfl_xor_sync(ALL_LANES, value, distance);
     return value;
 }
