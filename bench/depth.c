@@ -29,11 +29,8 @@ static Pair pair_new(CvisFormat format, int width, int height)
     Pair pair = {.rig = ideal_rig(width, height, 0.61 * width, 0.1, 0),
                  .grey = image_new(CVIS_FORMAT_GRAY16, width, height, CVIS_MEMORY_CUDA),
                  .points = image_new(CVIS_FORMAT_RGB_F32, width, height, CVIS_MEMORY_CUDA)};
-    g_auto(CvisImage) wall = wall_picture(width + DISPARITY, height, 0, 0);
+    wall_pair(format, width, height, DISPARITY, pair.on_host);
     for (int eye = 0; eye < 2; eye++) {
-        CvisImage view;
-        assert_ok(cvis_image_view(&wall, eye * DISPARITY, 0, width, height, &view));
-        pair.on_host[eye] = grey_in_format(&view, format);
         pair.eyes[eye] = image_copy_to(&pair.on_host[eye], CVIS_MEMORY_CUDA);
         pair.rig.cameras[eye].distortion[0] = -0.05;
     }

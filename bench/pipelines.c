@@ -10,12 +10,12 @@
 #include "bench.h"
 #include "frames.h"
 #include "pipeline.h"
-#include "support/images.h"
+#include "support/wall.h"
 
 /* The library's objects are made by the first call, which is not timed. */
 typedef struct {
     BenchFrames in, out;
-    CvisImage right_eye;
+    CvisImage eyes[2];
     CvisScratch *scratch;
     CvisDistort *distort;
     CvisStereo *stereo;
@@ -29,7 +29,7 @@ static void stereo(void *data, const CvisImage *in, const CvisImage *out, CvisSt
     const CvisStereoParams params = cvis_stereo_params(CVIS_STEREO_BALANCED);
     if (!work->stereo)
         assert_ok(cvis_stereo_new(&params, in->width, in->height, in->memory, &work->stereo));
-    assert_ok(cvis_stereo_match(work->stereo, in, &work->right_eye, out, stream));
+    assert_ok(cvis_stereo_match(work->stereo, &work->eyes[0], &work->eyes[1], out, stream));
 }
 
 static void distort(void *data, const CvisImage *in, const CvisImage *out, CvisStream stream)
@@ -75,6 +75,7 @@ static void blur(void *data, const CvisImage *in, const CvisImage *out, CvisStre
 }
 
 #define AS_INPUT CVIS_FORMAT_COUNT
+#define PAIRS_AN_INSPECTION 6
 
 typedef struct {
     const char *element, *output_caps;
@@ -112,7 +113,6 @@ static void call(void *data, int round, CvisStream stream)
     Work *work = data;
     const CvisImage in = bench_frame(&work->in, round);
     const CvisImage out = bench_frame(&work->out, round);
-    work->right_eye = bench_frame(&work->in, round + 1);
     work->call(work, &in, &out, stream);
 }
 
@@ -131,10 +131,14 @@ static Row measure(const Use *use, BenchFrames frames, const CvisImage on_host[2
                                          cvis_div_up(on_host->height, use->tile)),
                  .scratch = cvis_scratch_new(),
                  .call = use->call};
+    for (int eye = 0; eye < 2 && is_pair; eye++)
+        work.eyes[eye] = image_copy_to(&on_host[eye], CVIS_MEMORY_CUDA);
     Row row = {.floor = bench_floor_microseconds(frames.bytes << is_pair, work.out.bytes)};
     g_snprintf(row.name, sizeof row.name, "`%s` | %s %d × %d", use->element,
                cvis_format_name(on_host->format), on_host->width, on_host->height);
     row.api = bench_gpu_microseconds(call, &work, rounds_for(row.floor * (is_pair ? 100 : 1)));
+    cvis_image_free(&work.eyes[0]);
+    cvis_image_free(&work.eyes[1]);
     cvis_stereo_free(work.stereo);
     cvis_distort_free(work.distort);
     cvis_tilestats_free(work.stats);
@@ -148,8 +152,9 @@ static Row measure(const Use *use, BenchFrames frames, const CvisImage on_host[2
                                         .inputs = {on_host, is_pair ? &on_host[1] : NULL},
                                         .memory = memory,
                                         .queued = transfers};
+        const int rounds = rounds_for(MAX(row.api, row.floor * (transfers ? 20 : 1)));
         row.pipelines[memory] = bench_pipeline_microseconds(
-            &pipeline, rounds_for(MAX(row.api, row.floor * (transfers ? 20 : 1))));
+            &pipeline, is_pair ? (int)cvis_round_up(rounds, PAIRS_AN_INSPECTION) : rounds);
     }
     return row;
 }
@@ -171,20 +176,22 @@ void bench_pipelines(void)
     for (size_t input = 0; input < G_N_ELEMENTS(inputs); input++) {
         BenchFrames frames =
             bench_frames_new(inputs[input].format, inputs[input].width, inputs[input].height);
-        const CvisImage second = bench_frame(&frames, 1);
-        g_auto(CvisImage) left = image_copy_to(&frames.first, CVIS_MEMORY_HOST);
-        g_auto(CvisImage) right = image_copy_to(&second, CVIS_MEMORY_HOST);
+        CvisImage eyes[2];
+        wall_pair(inputs[input].format, inputs[input].width, inputs[input].height, 20, eyes);
         for (size_t use = 0; use < G_N_ELEMENTS(uses); use++)
-            rows[count++] = measure(&uses[use], frames, (CvisImage[]){left, right});
+            rows[count++] = measure(&uses[use], frames, eyes);
+        cvis_image_free(&eyes[0]);
+        cvis_image_free(&eyes[1]);
         bench_frames_free(&frames);
     }
     qsort(rows, count, sizeof *rows, compare_distances);
 
     puts("Microseconds a frame, the farthest from its floor first.\n");
-    puts("| Element | Input | Floor | C API | Floors | CUDA memory | Pinned | Pageable |");
-    puts("|---|---|---|---|---|---|---|---|");
+    puts("| Element | Input | Floor | C API | Floors | CUDA memory | Added | Pinned | Pageable |");
+    puts("|---|---|---|---|---|---|---|---|---|");
     for (const Row *row = rows; row < rows + count; row++)
-        printf("| %s | %.1f | %.1f | %.1f | %.1f | %.0f | %.0f |\n", row->name, row->floor,
+        printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f | %.0f | %.0f |\n", row->name, row->floor,
                row->api, row->api / row->floor, row->pipelines[BENCH_CUDA_MEMORY],
-               row->pipelines[BENCH_PINNED], row->pipelines[BENCH_PAGEABLE]);
+               row->pipelines[BENCH_CUDA_MEMORY] - row->api, row->pipelines[BENCH_PINNED],
+               row->pipelines[BENCH_PAGEABLE]);
 }

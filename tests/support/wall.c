@@ -85,6 +85,16 @@ CvisImage grey_in_format(const CvisImage *grey, CvisFormat format)
     return image;
 }
 
+void wall_pair(CvisFormat format, int width, int height, int disparity, CvisImage eyes[2])
+{
+    g_auto(CvisImage) wall = wall_picture(width + disparity, height, 0, 0);
+    for (int eye = 0; eye < 2; eye++) {
+        CvisImage view;
+        assert_ok(cvis_image_view(&wall, eye * disparity, 0, width, height, &view));
+        eyes[eye] = grey_in_format(&view, format);
+    }
+}
+
 void add_noise(const CvisImage *picture, int levels, guint32 seed)
 {
     for (int y = 0; y < picture->height; y++) {

@@ -15,6 +15,9 @@ CvisImage wall_through_lens(const CvisRig *rig, int eye, double distance, double
 /* Any integer format, with the picture's levels in all its bytes. */
 CvisImage grey_in_format(const CvisImage *grey, CvisFormat format);
 
+/* The two eyes of a rectified rig that faces the wall, in any integer format. */
+void wall_pair(CvisFormat format, int width, int height, int disparity, CvisImage eyes[2]);
+
 void add_noise(const CvisImage *picture, int levels, guint32 seed);
 
 /* Copies a rectangle to the same place in `target`. */
