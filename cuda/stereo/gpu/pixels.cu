@@ -42,7 +42,8 @@ CvisStatus run(const StereoJob &job, int width, int height, CvisStream stream)
     if constexpr (sizeof...(FUNCTIONS) == 1) {
         constexpr int PIXELS_TO_FILL_A_GPU = 500000;
         const int rows = cvis_clamp(width * height / PIXELS_TO_FILL_A_GPU, 1, 4);
-        const dim3 block(WARP, 8);
+        /* A few threads that work long should be on all the multiprocessors. */
+        const dim3 block(WARP, width * height < PIXELS_TO_FILL_A_GPU / 10 ? 1 : 8);
         return launch_overlapped<pixel_kernel<FUNCTIONS...>>(
             {grid_covering(width, cvis_div_up(height, rows), block), block}, stream, job, width,
             height, rows);
