@@ -235,6 +235,8 @@ CvisStatus cvis_depth_compute(CvisDepth *depth, const CvisImage *left, const Cvi
     const CvisImage raw[] = {*left, *right};
     CvisImage eyes[2];
     CVIS_TRY(rectifier_run(&depth->rectifier, raw, false, eyes, stream));
+    if (outputs->inspection)
+        CVIS_TRY(inspector_rectified(depth->inspector, stream));
     job.matches.disparity = job.disparity;
     CVIS_TRY(needs_no_conversion(depth, &job)
                  ? cvis_stereo_match(depth->stereo, left, right, outputs->disparity, stream)

@@ -10,7 +10,9 @@
 
 typedef enum {
     MOMENT_BEGUN,
+    MOMENT_RECTIFIED,
     MOMENT_COMPUTED,
+    MOMENT_SURVEYED,
     MOMENT_INSPECTED,
     MOMENT_COUNT,
 } Moment;
@@ -23,7 +25,8 @@ struct Inspector {
     Evidence evidence;
     Sample earlier[SAMPLES];
     bool pending;
-    bool in_order; /* the last inspection left no doubt about which eye is which */
+    bool in_order;       /* the last inspection left no doubt about which eye is which */
+    cudaStream_t beside; /* surveys run in the gaps that the matcher leaves */
     cudaEvent_t events[MOMENT_COUNT];
     gint64 microseconds[MOMENT_COUNT];
 };
@@ -57,6 +60,8 @@ static CvisStatus allocate(Inspector *self)
         return cvis_alloc(self->memory, sizeof(Findings), "inspections", (void **)&self->findings);
     for (Moment moment = 0; moment < MOMENT_COUNT; moment++)
         CVIS_TRY(cvis_cuda_status(cudaEventCreate(&self->events[moment]), "create an event"));
+    CVIS_TRY(cvis_cuda_status(cudaStreamCreateWithFlags(&self->beside, cudaStreamNonBlocking),
+                              "create a stream"));
     return cvis_cuda_status(
         cudaHostAlloc((void **)&self->findings, sizeof(Findings), cudaHostAllocMapped),
         "allocate pinned system memory");
@@ -86,6 +91,7 @@ void inspector_free(Inspector *inspector)
     cvis_free(inspector->memory, inspector->survey.blocks);
     for (Moment moment = 0; moment < MOMENT_COUNT; moment++)
         g_clear_pointer(&inspector->events[moment], cudaEventDestroy);
+    g_clear_pointer(&inspector->beside, cudaStreamDestroy);
     if (inspector->memory == CVIS_MEMORY_HOST)
         cvis_free(CVIS_MEMORY_HOST, inspector->findings);
     else
@@ -101,9 +107,22 @@ static CvisStatus mark(Inspector *self, Moment moment, CvisStream stream)
     return cvis_cuda_status(cudaEventRecord(self->events[moment], stream), "record an event");
 }
 
+static CvisStatus await(const Inspector *self, Moment moment, CvisStream stream)
+{
+    if (self->memory == CVIS_MEMORY_HOST)
+        return CVIS_OK;
+    return cvis_cuda_status(cudaStreamWaitEvent(stream, self->events[moment], 0),
+                            "order two streams");
+}
+
 CvisStatus inspector_begin(Inspector *inspector, CvisStream stream)
 {
     return mark(inspector, MOMENT_BEGUN, stream);
+}
+
+CvisStatus inspector_rectified(Inspector *inspector, CvisStream stream)
+{
+    return mark(inspector, MOMENT_RECTIFIED, stream);
 }
 
 static Brightness brightness_of(const CvisImage *image)
@@ -118,33 +137,47 @@ static Brightness brightness_of(const CvisImage *image)
     return brightness;
 }
 
-static CvisStatus survey(const Inspector *self, const CvisImage rectified[2], Probe *probes,
-                         CvisStream stream)
+static CvisStatus survey(const Inspector *self, const CvisImage rectified[2], Probe *probes)
 {
     SurveyJob job = self->survey;
     job.eyes[0] = brightness_of(&rectified[0]);
     job.eyes[1] = brightness_of(&rectified[1]);
     job.probes = probes;
-    return depth_survey(&job, self->memory, stream);
+    return depth_survey(&job, self->memory, self->beside);
+}
+
+static CvisStatus survey_beside(Inspector *self, const CvisImage raw[2],
+                                const CvisImage rectified[2], CvisStream stream)
+{
+    CVIS_TRY(await(self, MOMENT_RECTIFIED, self->beside));
+    CVIS_TRY(survey(self, rectified, self->findings->probes));
+    self->evidence.has_exchanged_probes = !self->in_order;
+    if (!self->in_order) {
+        CvisImage exchanged[2];
+        /* Warping overwrites the pictures that the matcher reads. */
+        if (self->evidence.warped)
+            CVIS_TRY(await(self, MOMENT_COMPUTED, self->beside));
+        CVIS_TRY(rectifier_run(self->rectifier, raw, true, exchanged, self->beside));
+        CVIS_TRY(survey(self, exchanged, self->findings->exchanged_probes));
+    }
+    CVIS_TRY(mark(self, MOMENT_SURVEYED, self->beside));
+    return await(self, MOMENT_SURVEYED, stream);
 }
 
 CvisStatus inspector_end(Inspector *inspector, const CvisImage raw[2], const CvisImage rectified[2],
                          const Matches *matches, CvisStream stream)
 {
-    Findings *findings = inspector->findings;
     const SampleJob job = {
-        {brightness_of(&raw[0]), brightness_of(&raw[1])}, *matches, findings->samples};
+        {brightness_of(&raw[0]), brightness_of(&raw[1])}, *matches, inspector->findings->samples};
     CVIS_TRY(mark(inspector, MOMENT_COMPUTED, stream));
     CVIS_TRY(depth_sample(&job, inspector->memory, stream));
-    CVIS_TRY(survey(inspector, rectified, findings->probes, stream));
+    const CvisStatus status = survey_beside(inspector, raw, rectified, stream);
+    /* The caller can wait only for its own stream, before it frees the eyes. */
+    if (status != CVIS_OK && inspector->beside)
+        cudaStreamSynchronize(inspector->beside);
+    CVIS_TRY(status);
     for (int eye = 0; eye < 2; eye++)
         inspector->evidence.wide[eye] = job.eyes[eye].wide;
-    inspector->evidence.has_exchanged_probes = !inspector->in_order;
-    if (!inspector->in_order) {
-        CvisImage exchanged[2];
-        CVIS_TRY(rectifier_run(inspector->rectifier, raw, true, exchanged, stream));
-        CVIS_TRY(survey(inspector, exchanged, findings->exchanged_probes, stream));
-    }
     inspector->pending = true;
     return mark(inspector, MOMENT_INSPECTED, stream);
 }

@@ -1,4 +1,4 @@
-/* Queues an inspection behind a pair's other work, and keeps what it finds until it is asked for.
+/* Queues an inspection beside a pair's other work, and keeps what it finds until it is asked for.
  */
 #pragma once
 
@@ -12,8 +12,10 @@ CvisStatus inspector_new(Rectifier *rectifier, const CvisStereoParams *matching,
                          Inspector **inspector);
 void inspector_free(Inspector *inspector);
 
-/* These two go before and after the pair's work. The second overwrites the rectified pictures. */
+/* These go before the pair's work, after its rectifying, and after all of it. The last overwrites
+ * the rectified pictures. */
 CvisStatus inspector_begin(Inspector *inspector, CvisStream stream);
+CvisStatus inspector_rectified(Inspector *inspector, CvisStream stream);
 CvisStatus inspector_end(Inspector *inspector, const CvisImage raw[2], const CvisImage rectified[2],
                          const Matches *matches, CvisStream stream);
 

@@ -4,8 +4,8 @@ wrapped = [
   'cudaEventElapsedTime', 'cudaEventQuery', 'cudaEventRecord', 'cudaEventSynchronize', 'cudaFree',
   'cudaFreeHost', 'cudaFuncGetAttributes', 'cudaFuncSetAttribute', 'cudaGetDevice',
   'cudaGetDeviceCount', 'cudaHostAlloc', 'cudaLaunchKernelExC', 'cudaMalloc', 'cudaMemGetInfo',
-  'cudaMemcpy2DAsync', 'cudaMemcpyAsync', 'cudaMemsetAsync', 'cudaStreamSynchronize',
-  'cudaStreamWaitEvent', 'gst_cuda_stream_new',
+  'cudaMemcpy2DAsync', 'cudaMemcpyAsync', 'cudaMemsetAsync', 'cudaStreamCreateWithFlags',
+  'cudaStreamDestroy', 'cudaStreamSynchronize', 'cudaStreamWaitEvent', 'gst_cuda_stream_new',
 ]
 faults = executable('test-faults',
   files('bad-input.c', 'crowd.c', 'cuda-calls.c', 'cuda-failures.c', 'glib-locks.c', 'main.c',
