@@ -146,8 +146,8 @@ void bench_tilestats(void)
         {CVIS_FORMAT_RGBA, 1920, 1080},    {CVIS_FORMAT_RGBA, 3840, 2160},
         {CVIS_FORMAT_RGB_F32, 1920, 1080}, {CVIS_FORMAT_RGB_F32, 3840, 2160},
         {CVIS_FORMAT_NV12, 3840, 2160},    {CVIS_FORMAT_GRAY16, 3840, 2160},
-        {CVIS_FORMAT_RGB, 1241, 375},      {CVIS_FORMAT_GRAY8, 320, 240},
-        {CVIS_FORMAT_GRAY8, 7680, 4320},
+        {CVIS_FORMAT_P010, 3840, 2160},    {CVIS_FORMAT_RGB, 1241, 375},
+        {CVIS_FORMAT_GRAY8, 320, 240},     {CVIS_FORMAT_GRAY8, 7680, 4320},
     };
     puts("Microseconds a frame, and the floor in brackets. Tiles give the deviation; \"All\" is "
          "every statistic but the histogram, of 8 × 8 tiles. GRAY16 is depth.\n");

@@ -103,12 +103,11 @@ __device__ __forceinline__ void prefetch(const TileChannel &channel, const Strip
 }
 
 /* Leaves the sums of the channels from `first` in `entry`. */
-template <typename Sample, unsigned KEPT, int RGB_STEP, int CHANNELS>
+template <typename Sample, unsigned KEPT, int RGB_STEP, int CHANNELS, int ROWS>
 __device__ __forceinline__ void sum_channels(const TileJob &job, int first, int column,
                                              BlockCounts counts, TileSums *entry)
 {
     using Sums = Merger<std::is_same_v<Sample, float>, KEPT>;
-    constexpr int ROWS = tile_strip_rows(sizeof(Sample), KEPT);
     TileSums sums[CHANNELS];
 #pragma unroll
     for (TileSums &channel : sums)
@@ -151,6 +150,8 @@ __global__ void __launch_bounds__(THREADS, fewest_blocks(sizeof(Sample), KEPT, R
 {
     constexpr bool FLOATS = std::is_same_v<Sample, float>;
     constexpr int CHANNELS = RGB_STEP ? 3 : 1;
+    constexpr int ROWS = tile_strip_rows(sizeof(Sample), KEPT);
+    constexpr bool SHORTENS = RGB_STEP == 0 && tile_has_short_strips(sizeof(Sample), KEPT);
     extern __shared__ TileSums entries[];
     const int thread = int(threadIdx.x);
     const int channels = RGB_STEP ? CHANNELS : job.channels;
@@ -167,9 +168,14 @@ __global__ void __launch_bounds__(THREADS, fewest_blocks(sizeof(Sample), KEPT, R
     }
 
 #pragma unroll 1
-    for (int first = 0; first < channels; first += CHANNELS)
-        sum_channels<Sample, KEPT, RGB_STEP, CHANNELS>(job, first, column, counts,
-                                                       entry(thread >> entry_shift(job.teams)));
+    for (int first = 0; first < channels; first += CHANNELS) {
+        TileSums *own = entry(thread >> entry_shift(job.teams));
+        if (SHORTENS && job.channel[first].shift_y > 0)
+            sum_channels<Sample, KEPT, RGB_STEP, CHANNELS, ROWS / 2>(job, first, column, counts,
+                                                                     own);
+        else
+            sum_channels<Sample, KEPT, RGB_STEP, CHANNELS, ROWS>(job, first, column, counts, own);
+    }
     follow_previous_kernel(); /* also in a thread that had no strip */
     __syncthreads();
 

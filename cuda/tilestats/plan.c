@@ -35,7 +35,10 @@ void tile_plan_cuda(TileJob *job)
     for (TileChannel *channel = job->channel; channel < job->channel + job->channels; channel++) {
         channel->strips_across = strips_along(layout->x, channel->shift_x, QUAD);
         channel->per_strips_across = tile_ratio(1, channel->strips_across);
-        channel->strips = channel->strips_across * strips_along(layout->y, channel->shift_y, rows);
+        const int own_rows =
+            tile_has_short_strips(job->sample_bytes, kept) ? rows >> channel->shift_y : rows;
+        channel->strips =
+            channel->strips_across * strips_along(layout->y, channel->shift_y, own_rows);
     }
 
     const int strips = job->channel[0].strips;

@@ -29,6 +29,12 @@ TILE_CONSTANT int tile_strip_rows(int sample_bytes, unsigned kept)
     return sample_bytes == 1 || (sample_bytes == 2 && kept == TILE_MOMENT_STATS) ? 8 : 4;
 }
 
+/* Chroma with half the rows has strips half as tall, where the kernel is light enough to tell. */
+TILE_CONSTANT bool tile_has_short_strips(int sample_bytes, unsigned kept)
+{
+    return sample_bytes < 4 && kept == TILE_MOMENT_STATS;
+}
+
 /* Integer sums of blocks are added up by atomics. Others are stored, and merged in a fixed order.
  */
 TILE_CONSTANT bool tile_merges_by_atomics(bool floats, unsigned kept)
