@@ -58,8 +58,13 @@ static CvisStatus allocate(Inspector *self)
 
     if (self->memory == CVIS_MEMORY_HOST)
         return cvis_alloc(self->memory, sizeof(Findings), "inspections", (void **)&self->findings);
-    for (Moment moment = 0; moment < MOMENT_COUNT; moment++)
-        CVIS_TRY(cvis_cuda_status(cudaEventCreate(&self->events[moment]), "create an event"));
+    for (Moment moment = 0; moment < MOMENT_COUNT; moment++) {
+        const bool timed = moment == MOMENT_BEGUN || moment == MOMENT_COMPUTED;
+        CVIS_TRY(cvis_cuda_status(
+            cudaEventCreateWithFlags(&self->events[moment],
+                                     timed ? cudaEventDefault : cudaEventDisableTiming),
+            "create an event"));
+    }
     CVIS_TRY(cvis_cuda_status(cudaStreamCreateWithFlags(&self->beside, cudaStreamNonBlocking),
                               "create a stream"));
     return cvis_cuda_status(

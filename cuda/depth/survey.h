@@ -27,9 +27,10 @@ typedef struct {
     bool wide;
 } Brightness;
 
-typedef struct {
+/* Aligned so that it crosses the bus in one write. */
+typedef struct __attribute__((aligned(8))) {
     uint16_t brightness[2]; /* of the raw eyes */
-    uint16_t disparity;
+    uint16_t disparity, unused;
 } Sample;
 
 typedef struct {
@@ -79,7 +80,8 @@ CVIS_INLINE void take_sample(const SampleJob *job, int column, int row)
         (row * SAMPLE_COLUMNS + column * 49 % SAMPLE_COLUMNS) * job->matches.height / SAMPLES;
     const Sample sample = {{(uint16_t)brightness_at(&job->eyes[0], x, y),
                             (uint16_t)brightness_at(&job->eyes[1], x, y)},
-                           (uint16_t)match_at(&job->matches, x, y).disparity};
+                           (uint16_t)match_at(&job->matches, x, y).disparity,
+                           0};
     job->samples[row * SAMPLE_COLUMNS + column] = sample;
 }
 

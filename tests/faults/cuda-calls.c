@@ -62,7 +62,6 @@ static cudaError_t count(cudaError_t result, int change)
 /* clang-format off */
 MAKES(cudaMalloc, (void **data, size_t bytes), (data, bytes))
 MAKES(cudaHostAlloc, (void **data, size_t bytes, unsigned flags), (data, bytes, flags))
-MAKES(cudaEventCreate, (cudaEvent_t *event), (event))
 MAKES(cudaEventCreateWithFlags, (cudaEvent_t *event, unsigned flags), (event, flags))
 MAKES(cudaStreamCreateWithFlags, (cudaStream_t *stream, unsigned flags), (stream, flags))
 FREES(cudaStreamDestroy, cudaStream_t)

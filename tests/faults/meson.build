@@ -1,6 +1,6 @@
 # As in cuda-calls.c.
 wrapped = [
-  'cudaDeviceGetAttribute', 'cudaEventCreate', 'cudaEventCreateWithFlags', 'cudaEventDestroy',
+  'cudaDeviceGetAttribute', 'cudaEventCreateWithFlags', 'cudaEventDestroy',
   'cudaEventElapsedTime', 'cudaEventQuery', 'cudaEventRecord', 'cudaEventSynchronize', 'cudaFree',
   'cudaFreeHost', 'cudaFuncGetAttributes', 'cudaFuncSetAttribute', 'cudaGetDevice',
   'cudaGetDeviceCount', 'cudaHostAlloc', 'cudaLaunchKernelExC', 'cudaMalloc', 'cudaMemGetInfo',
