@@ -109,6 +109,8 @@ CvisImage image_copy_with_odd_pitch(const CvisImage *image, CvisMemory memory, G
     }
     void *pixels = NULL;
     assert_ok(cvis_alloc(memory, offsets[info->planes], "the copy", &pixels));
+    /* The tile loader reads whole words, and so up to three bytes before a row, which it drops. */
+    assert_ok(cvis_clear(memory, pixels, offsets[info->planes]));
     for (int plane = 0; plane < info->planes; plane++)
         copy.planes[plane].data = (char *)pixels + offsets[plane];
     return fill_from(image, copy);
