@@ -133,7 +133,9 @@ CvisStatus cvis_read_named_intrinsics(CvisPlace place, CvisCamera *camera)
     CvisNumbers numbers = {.count = 4};
     for (int i = 0; i < 4; i++)
         CVIS_TRY(read_named(place, names[i], true, &numbers.values[i]));
-    return cvis_camera_set_matrix(camera, place.scope, &numbers);
+    CVIS_TRY(cvis_camera_set_matrix(camera, place.scope, &numbers));
+    CVIS_TRY(read_named(place, "skew", false, &camera->skew));
+    return check_camera(camera, place.scope);
 }
 
 CvisStatus cvis_read_named_distortion(CvisPlace place, CvisLensModel model, CvisCamera *camera)

@@ -40,15 +40,38 @@ static CvisStatus open_level(Builder *builder, const char *key, bool is_map,
     return CVIS_OK;
 }
 
-/* An anchor counts only once its node is closed, so aliases make no cycles. */
-static void close_level(Builder *builder)
+/* `<<: *other`, or a list of those, gives the open map the keys that it lacks. */
+static CvisStatus merge_keys(CvisDocument *document)
 {
+    const CvisNode *merged = document->open->first;
+    while (merged && g_strcmp0(merged->key, "<<") != 0)
+        merged = merged->next;
+    if (!merged || !merged->first)
+        return CVIS_OK;
+    g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const CvisNode *own = document->open->first; own; own = own->next)
+        g_hash_table_add(present, (char *)own->name);
+    const bool is_list = !merged->first->key;
+    for (const CvisNode *map = is_list ? merged->first : merged; map;
+         map = is_list ? map->next : NULL)
+        for (const CvisNode *entry = map->first; entry; entry = entry->next)
+            if (g_hash_table_add(present, (char *)entry->name))
+                CVIS_TRY(cvis_document_add_alias(document, entry->key, entry));
+    return CVIS_OK;
+}
+
+/* An anchor counts only once its node is closed, so aliases make no cycles. */
+static CvisStatus close_level(Builder *builder)
+{
+    if (builder->depth > 1)
+        CVIS_TRY(merge_keys(builder->document));
     char *anchor = g_steal_pointer(&builder->levels[builder->depth].anchor);
     CvisNode *closed = --builder->depth > 0 ? cvis_document_close(builder->document) : NULL;
     if (closed)
         cvis_unpack_numpy_scalar(builder->document, closed);
     if (anchor)
         g_hash_table_insert(builder->anchors, anchor, closed);
+    return CVIS_OK;
 }
 
 static CvisStatus add_scalar(Builder *builder, const char *key, const yaml_event_t *event)
@@ -91,8 +114,9 @@ static CvisStatus take_event(Builder *builder, const yaml_event_t *event)
         return open_level(builder, key, false, event->data.sequence_start.anchor);
     case YAML_MAPPING_END_EVENT:
     case YAML_SEQUENCE_END_EVENT:
-        close_level(builder);
-        return CVIS_OK;
+        return close_level(builder);
+    case YAML_STREAM_END_EVENT:
+        return merge_keys(builder->document);
     default:
         return CVIS_OK;
     }

@@ -391,6 +391,22 @@ static void test_limits(void)
     assert_ok(load_text(g_string_append(with_map, "1]")->str, NULL, DEFAULTS, &loaded));
 }
 
+static void test_merge_keys_and_skew(void)
+{
+    assert_ok(load_text("left: &a {fx: 700, fy: 701, cx: 640, cy: 360, k1: 0.1, k2: 0, k3: 0.5}\n"
+                        "more: &b {skew: 2, fy: 1}\n"
+                        "right: {<<: [*a, *b], fx: 710}\n"
+                        "pose: &c {R: [0, 0, 0], T: [-0.1, 0, 0]}\n"
+                        "<<: *c\n",
+                        NULL, DEFAULTS, &loaded));
+    CvisCamera expected = rig->cameras[0];
+    expected.fx = 710;
+    expected.skew = 2;
+    assert_camera(&rig->cameras[1], &expected, false);
+    g_assert_cmpfloat(expected.distortion[4], ==, 0.5);
+    g_assert_cmpfloat(rig->translation[0], ==, -0.1);
+}
+
 static void test_decimal_comma_locale(void)
 {
     if (!setlocale(LC_ALL, "de_DE.UTF-8") && !setlocale(LC_ALL, "fr_FR.UTF-8")) {
@@ -426,6 +442,7 @@ int main(int argc, char **argv)
     g_test_add_func("/files/numbers-without-a-file", test_numbers_without_a_file);
     g_test_add_func("/files/not-calibrations", test_not_calibrations);
     g_test_add_func("/files/limits", test_limits);
+    g_test_add_func("/files/merge-keys-and-skew", test_merge_keys_and_skew);
     g_test_add_func("/files/decimal-comma-locale", test_decimal_comma_locale);
     return g_test_run();
 }
