@@ -230,12 +230,9 @@ CvisStatus launch_bands(const CvisPass &pass, const CvisAverage &average, CvisSt
     bands.middle_start = {MIDDLE_BIAS, MIDDLE_BIAS, MIDDLE_BIAS, MIDDLE_BIAS};
     bands.final_start = {unbias, unbias, unbias, unbias};
     bands.scale = 1 / (LEVEL * down * across);
-    const LaunchShape shape = {grid_over(pass, TILE_BYTES, TILE_ROWS), THREADS,
-                               sizeof(Shared<Shape>)};
-    /* Grey images are slower if these large blocks start early. */
-    if (sizeof(Shared<Shape>) > SHARED_BYTES_WITHOUT_ASKING && pass.image.channels == 1)
-        return launch(average_by_matrices<Shape>, shape, stream, pass, bands);
-    return launch_overlapped<average_by_matrices<Shape>>(shape, stream, pass, bands);
+    return launch_overlapped<average_by_matrices<Shape>>(
+        {grid_over(pass, TILE_BYTES, TILE_ROWS), THREADS, sizeof(Shared<Shape>)}, stream, pass,
+        bands);
 }
 
 using Launcher = CvisStatus (*)(const CvisPass &, const CvisAverage &, CvisStream);
