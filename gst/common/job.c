@@ -220,6 +220,7 @@ CvisStatus gst_cvis_job_begin(GstCvisJob *job, GstCvisDevice *device)
     job->stream = gst_cvis_device_stream(device, GST_CVIS_STREAM_KERNELS);
     job->mapped = job->downloading = job->read = 0;
     job->edited_on = NULL;
+    job->written_directly = NULL;
     gst_cvis_device_push(device);
     if (device->context && !device->flights)
         return cvis_fail(CVIS_ERROR_CUDA, "the CUDA context is not usable");
@@ -258,6 +259,28 @@ CvisStatus gst_cvis_job_write(GstCvisJob *job, GstCvisPort *port, GstBuffer **bu
     return CVIS_OK;
 }
 
+/* Mapping would wait for what was last written to it. */
+static CvisImage pinned_image(const GstCvisFormat *format, GstMemory *memory)
+{
+    CvisImage image = image_without_planes(format, CVIS_MEMORY_HOST);
+    char *data = gst_cvis_pinned_data(memory);
+    for (int plane = 0; plane < format->planes; plane++)
+        image.planes[plane] =
+            (CvisPlane){data + format->layout.offset[plane], format->layout.stride[plane]};
+    return image;
+}
+
+CvisStatus gst_cvis_job_write_directly(GstCvisJob *job, GstCvisPort *port, GstBuffer **buffer,
+                                       CvisImage *image)
+{
+    if (!job->device->context)
+        return gst_cvis_job_write(job, port, buffer, image);
+    CVIS_TRY(acquire_system(job, port, buffer));
+    job->written_directly = gst_buffer_peek_memory(*buffer, 0);
+    *image = pinned_image(&port->format, job->written_directly);
+    return CVIS_OK;
+}
+
 bool gst_cvis_job_can_edit(const GstCvisDevice *device, GstBuffer *buffer)
 {
     if (!gst_buffer_is_writable(buffer) || !gst_buffer_is_all_memory_writable(buffer))
@@ -284,11 +307,7 @@ CvisStatus gst_cvis_job_edit(GstCvisJob *job, const GstCvisPort *port, GstBuffer
 static CvisStatus download(const GstCvisFormat *format, const CvisImage *image, GstMemory *memory,
                            CvisStream stream)
 {
-    CvisImage target = image_without_planes(format, CVIS_MEMORY_HOST);
-    char *data = gst_cvis_pinned_data(memory);
-    for (int plane = 0; plane < format->planes; plane++)
-        target.planes[plane] =
-            (CvisPlane){data + format->layout.offset[plane], format->layout.stride[plane]};
+    const CvisImage target = pinned_image(format, memory);
     CVIS_TRY(queue_copy(format, image, &target, stream));
     return gst_cvis_pinned_fence(memory, stream);
 }
@@ -299,6 +318,8 @@ static CvisStatus queue_hand_over(GstCvisJob *job, CvisStream *last)
     if (job->edited_on)
         CVIS_TRY(gst_cvis_device_order(job->device, job->stream,
                                        gst_cuda_stream_get_handle(job->edited_on)));
+    if (job->written_directly)
+        CVIS_TRY(gst_cvis_pinned_fence(job->written_directly, job->stream));
     if (job->downloading == 0)
         return CVIS_OK;
     *last = gst_cvis_device_stream(job->device, GST_CVIS_STREAM_DOWNLOAD);

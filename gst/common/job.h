@@ -42,6 +42,7 @@ typedef struct {
     } downloads[GST_CVIS_JOB_MAX_BUFFERS];
     GstBuffer *inputs[GST_CVIS_JOB_MAX_BUFFERS];
     GstCudaStream *edited_on;
+    GstMemory *written_directly;
 } GstCvisJob;
 
 /* Makes the device's context current. End the job even if this fails. */
@@ -57,6 +58,12 @@ CvisStatus gst_cvis_job_read(GstCvisJob *job, GstCvisPort *port, GstBuffer *buff
  * keeps it until the job ends. */
 CvisStatus gst_cvis_job_write(GstCvisJob *job, GstCvisPort *port, GstBuffer **buffer,
                               CvisImage *image);
+
+/* The same for one buffer in system memory, which kernels write across the bus. That saves the copy
+ * where the results are few, and no kernel reads them. A port is written in one way until cleared.
+ */
+CvisStatus gst_cvis_job_write_directly(GstCvisJob *job, GstCvisPort *port, GstBuffer **buffer,
+                                       CvisImage *image);
 
 /* Reads and writes a buffer where it is. */
 bool gst_cvis_job_can_edit(const GstCvisDevice *device, GstBuffer *buffer);

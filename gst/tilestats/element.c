@@ -13,6 +13,8 @@
 #define INPUT_CAPS GST_CVIS_VIDEO_CAPS "; " GST_CVIS_TENSOR_CAPS("{ float32, uint8 }")
 #define MAP_CAPS GST_CVIS_TENSOR_CAPS("float32")
 
+#define FEW_RESULT_BYTES (256 << 10)
+
 G_DECLARE_FINAL_TYPE(GstCvisTileStats, gst_cvis_tile_stats, GST, CVIS_TILE_STATS, GstCvisFilter)
 struct _GstCvisTileStats {
     GstCvisFilter parent;
@@ -26,6 +28,7 @@ struct _GstCvisTileStats {
     } made; /* what `stats` is for */
     GstCvisPort results;
 
+    bool writes_directly;
     bool posted, had_regions, had_threshold;
     guint64 posted_period;
 };
@@ -224,6 +227,20 @@ static CvisStatus write_output(GstCvisTileStats *self, GstCvisFrame *frame, floa
     return gst_cvis_job_copy(frame->job, map, &source, &frame->out);
 }
 
+static CvisStatus new_results(GstCvisTileStats *self, GstCvisJob *job, GstBuffer **data,
+                              CvisImage *results)
+{
+    /* A histogram's writes are too scattered for the bus. */
+    const bool directly = self->active.output == GST_CVIS_TILE_PASSTHROUGH &&
+                          !(self->made.params.stats & CVIS_TILE_HISTOGRAM) &&
+                          self->results.format.layout.size <= FEW_RESULT_BYTES;
+    if (directly != self->writes_directly)
+        gst_cvis_port_clear(&self->results);
+    self->writes_directly = directly;
+    return (directly ? gst_cvis_job_write_directly : gst_cvis_job_write)(job, &self->results, data,
+                                                                         results);
+}
+
 static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
 {
     GstCvisTileStats *self = GST_CVIS_TILE_STATS(filter);
@@ -237,7 +254,7 @@ static CvisStatus process(GstCvisFilter *filter, GstCvisFrame *frame)
 
     GstBuffer *data = NULL;
     CvisImage results;
-    const CvisStatus status = gst_cvis_job_write(frame->job, &self->results, &data, &results);
+    const CvisStatus status = new_results(self, frame->job, &data, &results);
     if (data) {
         /* From here on the meta keeps it, beyond the job's end. */
         gst_cvis_tile_meta_add(frame->output, cvis_tilestats_layout(self->stats),
