@@ -16,9 +16,22 @@ static gint64 heap_bytes(void)
     return (gint64)(heap.uordblks + heap.hblkhd);
 }
 
-static void assert_flat_since(gint64 heap)
+/* A frame under way holds buffers in each of its threads, so this waits for the pipeline to stop at
+ * the sink. */
+static gint64 heap_between_frames(Trial *trial)
 {
-    const gint64 growth = heap_bytes() - heap;
+    trial_set_state(trial, GST_STATE_PAUSED);
+    gint64 before = -1;
+    gint64 heap = heap_bytes();
+    for (; heap != before; heap = heap_bytes()) {
+        before = heap;
+        g_usleep(20000);
+    }
+    return heap;
+}
+
+static void assert_flat(gint64 growth)
+{
     g_test_message("the heap grew by %" G_GINT64_FORMAT " bytes", growth);
     g_assert_cmpint(growth, <, HEAP_SLACK);
 }
@@ -31,11 +44,11 @@ static void test_frames(const Subject *subject, Place place)
     };
     g_autoptr(Trial) trial = trial_new_moving(subject, place, "", TINY, "identity");
     trial_play(trial, 500);
-    const gint64 heap = heap_bytes();
+    const gint64 heap = heap_between_frames(trial);
     const int objects = cuda_objects_alive();
     trial_play(trial, g_test_thorough() ? 100000 : 2000);
     trial_assert_no_error(trial);
-    assert_flat_since(heap);
+    assert_flat(heap_between_frames(trial) - heap);
     g_test_message("CUDA objects: %d, then %d", objects, cuda_objects_alive());
     g_assert_cmpint(cuda_objects_alive(), <=, objects + POOL_SLACK);
 }
@@ -56,7 +69,7 @@ static void test_starts(const Subject *subject, Place place)
         trial_assert_no_error(trial);
         g_assert_cmpint(cuda_objects_alive(), ==, objects);
     }
-    assert_flat_since(heap);
+    assert_flat(heap_bytes() - heap);
 }
 
 void add_soak_tests(void)
