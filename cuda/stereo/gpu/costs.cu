@@ -1,7 +1,8 @@
 /* Matching costs, averaged along the columns before they are stored. A warp walks down a stretch of
  * four columns, and a lane has four disparities of each: those 16 costs need only seven pixels of
  * the right eye. Sixteen lanes each fetch what all need of one left pixel. Shared memory allows few
- * warps, so the next batch's loads are always under way. Bound by arithmetic. */
+ * warps, so the next batch's loads are always under way. Bound by arithmetic. Where the last slice
+ * of disparities needs only half a warp, a warp has two GROUPS of columns. */
 #include "stereo/cost.h"
 #include "stereo/gpu/launch.cuh"
 #include "stereo/gpu/ring.cuh"
@@ -10,7 +11,8 @@ namespace
 {
 
 constexpr int COLUMNS = 4;
-constexpr int ROWS = 4; /* a batch */
+constexpr int ROWS = 4;         /* a batch */
+constexpr int SLICE = 4 * WARP; /* disparities */
 constexpr int COLUMN_BYTES = WARP * sizeof(uint2);
 constexpr int SLOT_BYTES = COLUMNS * COLUMN_BYTES;
 
@@ -82,16 +84,23 @@ __device__ __forceinline__ uint32_t bytes_in_view(const StereoJob &job, int x, i
     return bytes;
 }
 
-__global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, int stretch)
+template <int GROUPS>
+__global__ void __launch_bounds__(WARP)
+    costs_kernel(STEREO_JOB job, Ring ring, int first_disparity, int stretch)
 {
     extern __shared__ uint2 ring_words[];
-    __shared__ LeftPixel lefts[ROWS][COLUMNS];
-    __shared__ Mean means[ROWS][COLUMNS];
+    __shared__ LeftPixel all_lefts[GROUPS][ROWS][COLUMNS];
+    __shared__ Mean all_means[GROUPS][ROWS][COLUMNS];
 
     const int lane = int(threadIdx.x);
+    const int group = GROUPS == 1 ? 0 : lane / (WARP / GROUPS);
+    const int member = lane - group * (WARP / GROUPS);
+    auto &lefts = all_lefts[group];
+    auto &means = all_means[group];
     /* Lanes and columns past the volume repeat the work of others, or store nothing. */
-    const int disparity = min(4 * (int(blockIdx.y) * WARP + lane), job.depth - 4);
-    const int x = COLUMNS * int(blockIdx.x);
+    const int disparity =
+        min(first_disparity + int(blockIdx.y) * SLICE + 4 * member, job.depth - 4);
+    const int x = COLUMNS * (GROUPS * int(blockIdx.x) + group);
     const int columns = min(job.width - x, COLUMNS);
     const int start = int(blockIdx.z) * stretch;
     const int stop = min(start + stretch, job.height);
@@ -116,7 +125,7 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
             ring.window(ring.after(slot, ring.slots - ROWS + own_row), batch.arms, SLOT_BYTES),
             stereo_reciprocal(stereo_span(batch.arms), STEREO_SHORT_MEAN)};
         __syncwarp();
-        if (lane < ROWS * COLUMNS) {
+        if (member < ROWS * COLUMNS) {
             lefts[own_row][lane % COLUMNS] = batch.left;
             means[own_row][lane % COLUMNS] = own;
         }
@@ -158,14 +167,16 @@ __global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, 
 }
 
 /* More stretches fill the GPU more evenly, but each computes an arm's length more at both ends. */
+template <int GROUPS>
 CvisStatus choose_stretch(const StereoJob &job, Ring ring, int warps_a_stretch, int *stretch)
 {
     int processors = 0;
     int warps_each = 0;
     CVIS_TRY(count_multiprocessors(&processors));
-    CVIS_TRY(cvis_cuda_status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-                                  &warps_each, costs_kernel, WARP, size_t(ring.slots) * SLOT_BYTES),
-                              "measure the GPU"));
+    CVIS_TRY(cvis_cuda_status(
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps_each, costs_kernel<GROUPS>, WARP,
+                                                      size_t(ring.slots) * SLOT_BYTES),
+        "measure the GPU"));
     int least_time = INT32_MAX;
     for (int count = 1; count <= 16; count++) {
         const int rows = int(cvis_round_up(cvis_div_up(job.height, count), ROWS));
@@ -179,16 +190,25 @@ CvisStatus choose_stretch(const StereoJob &job, Ring ring, int warps_a_stretch, 
     return CVIS_OK;
 }
 
+template <int GROUPS>
+CvisStatus launch_slices(const StereoJob &job, int first, int slices, CvisStream stream)
+{
+    if (slices == 0)
+        return CVIS_OK;
+    const Ring ring = Ring::holding(stereo_short_arm(&job.params), ROWS);
+    const int across = cvis_div_up(job.width, GROUPS * COLUMNS);
+    int stretch = job.height;
+    CVIS_TRY(choose_stretch<GROUPS>(job, ring, across * slices, &stretch));
+    const LaunchShape shape = {dim3(across, slices, cvis_div_up(job.height, stretch)), dim3(WARP),
+                               size_t(ring.slots) * SLOT_BYTES};
+    return launch(costs_kernel<GROUPS>, shape, stream, job, ring, first * SLICE, stretch);
+}
+
 } // namespace
 
 CvisStatus stereo_costs_cuda(const StereoJob *job, CvisStream stream)
 {
-    const Ring ring = Ring::holding(stereo_short_arm(&job->params), ROWS);
-    const int groups = cvis_div_up(job->width, COLUMNS);
-    const int slices = cvis_div_up(job->depth, 4 * WARP);
-    int stretch = job->height;
-    CVIS_TRY(choose_stretch(*job, ring, groups * slices, &stretch));
-    const LaunchShape shape = {dim3(groups, slices, cvis_div_up(job->height, stretch)), dim3(WARP),
-                               size_t(ring.slots) * SLOT_BYTES};
-    return launch(costs_kernel, shape, stream, *job, ring, stretch);
+    const int halves = cvis_div_up(job->depth, SLICE / 2);
+    CVIS_TRY(launch_slices<1>(*job, 0, halves / 2, stream));
+    return launch_slices<2>(*job, halves / 2, halves % 2, stream);
 }
