@@ -54,16 +54,6 @@ __device__ __forceinline__ Quad<uint8_t> channel_of(const Pixels<uint8_t, STEP> 
     }
 }
 
-/* The chroma of P010. */
-__device__ __forceinline__ Quad<uint16_t> channel_of(const Pixels<uint16_t, 2> &pixels, int offset)
-{
-    const auto pick = [&](int index) {
-        const uint16_t *both = &pixels.quads[index / 2].at[index % 2 ? 2 : 0];
-        return uint16_t((both[0] | unsigned{both[1]} << 16) >> 16 * offset);
-    };
-    return {{pick(0), pick(1), pick(2), pick(3)}};
-}
-
 /* Here `offset` must be a constant. */
 template <typename Sample, int STEP>
 __device__ __forceinline__ Quad<Sample> channel_of(const Pixels<Sample, STEP> &pixels, int offset)
@@ -148,8 +138,8 @@ __device__ __forceinline__ void load_vectors(const TileChannel *channels, int x,
     for (int row = 0; row < ROWS; row++)
 #pragma unroll
         for (int index = 0; index < CHANNELS; index++)
-            quads[index][row] = channel_of(
-                vectors[row], sizeof(Sample) == 1 || STEP == 2 ? channels[index].offset : index);
+            quads[index][row] =
+                channel_of(vectors[row], sizeof(Sample) == 1 ? channels[index].offset : index);
 }
 
 /* The same for one channel in any layout. Columns past the frame hold the reflected neighbour. */
@@ -159,7 +149,7 @@ __device__ __forceinline__ void load_quads(const TileChannel &channel, int x, Ro
 {
     if (can_load_vectors<Sample, STEP>(channel, x)) {
         load_vectors<STEP, 1>(&channel, x, row_at, &quads);
-    } else if constexpr (sizeof(Sample) * STEP < 4) {
+    } else if constexpr (sizeof(Sample) == 1 && STEP < 4) {
         load_quads<STEP + 1>(channel, x, row_at, quads);
     } else {
         gather([&](int column) { return column_of<Sample>(channel, x + column); }, row_at, quads);
