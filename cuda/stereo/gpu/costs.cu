@@ -1,8 +1,8 @@
 /* Matching costs, averaged along the columns before they are stored. A warp walks down a stretch of
  * four columns, and a lane has four disparities of each: those 16 costs need only seven pixels of
  * the right eye. Sixteen lanes each fetch what all need of one left pixel. Shared memory allows few
- * warps, so the next batch's loads are always under way. Bound by arithmetic. Where the last slice
- * of disparities needs only half a warp, a warp has two GROUPS of columns. */
+ * warps, so the next batch's loads are always under way. Bound by arithmetic. Where the disparities
+ * need only half a warp, it has two GROUPS of columns. */
 #include "stereo/cost.h"
 #include "stereo/gpu/launch.cuh"
 #include "stereo/gpu/ring.cuh"
@@ -85,8 +85,7 @@ __device__ __forceinline__ uint32_t bytes_in_view(const StereoJob &job, int x, i
 }
 
 template <int GROUPS>
-__global__ void __launch_bounds__(WARP)
-    costs_kernel(STEREO_JOB job, Ring ring, int first_disparity, int stretch)
+__global__ void __launch_bounds__(WARP) costs_kernel(STEREO_JOB job, Ring ring, int stretch)
 {
     extern __shared__ uint2 ring_words[];
     __shared__ LeftPixel all_lefts[GROUPS][ROWS][COLUMNS];
@@ -98,8 +97,7 @@ __global__ void __launch_bounds__(WARP)
     auto &lefts = all_lefts[group];
     auto &means = all_means[group];
     /* Lanes and columns past the volume repeat the work of others, or store nothing. */
-    const int disparity =
-        min(first_disparity + int(blockIdx.y) * SLICE + 4 * member, job.depth - 4);
+    const int disparity = min(int(blockIdx.y) * SLICE + 4 * member, job.depth - 4);
     const int x = COLUMNS * (GROUPS * int(blockIdx.x) + group);
     const int columns = min(job.width - x, COLUMNS);
     const int start = int(blockIdx.z) * stretch;
@@ -191,24 +189,22 @@ CvisStatus choose_stretch(const StereoJob &job, Ring ring, int warps_a_stretch, 
 }
 
 template <int GROUPS>
-CvisStatus launch_slices(const StereoJob &job, int first, int slices, CvisStream stream)
+CvisStatus launch_costs(const StereoJob &job, CvisStream stream)
 {
-    if (slices == 0)
-        return CVIS_OK;
     const Ring ring = Ring::holding(stereo_short_arm(&job.params), ROWS);
     const int across = cvis_div_up(job.width, GROUPS * COLUMNS);
+    const int slices = cvis_div_up(job.depth, SLICE);
     int stretch = job.height;
     CVIS_TRY(choose_stretch<GROUPS>(job, ring, across * slices, &stretch));
     const LaunchShape shape = {dim3(across, slices, cvis_div_up(job.height, stretch)), dim3(WARP),
                                size_t(ring.slots) * SLOT_BYTES};
-    return launch(costs_kernel<GROUPS>, shape, stream, job, ring, first * SLICE, stretch);
+    return launch(costs_kernel<GROUPS>, shape, stream, job, ring, stretch);
 }
 
 } // namespace
 
+/* A launch of its own for the half slice that ends a deeper volume measures slower. */
 CvisStatus stereo_costs_cuda(const StereoJob *job, CvisStream stream)
 {
-    const int halves = cvis_div_up(job->depth, SLICE / 2);
-    CVIS_TRY(launch_slices<1>(*job, 0, halves / 2, stream));
-    return launch_slices<2>(*job, halves / 2, halves % 2, stream);
+    return job->depth <= SLICE / 2 ? launch_costs<2>(*job, stream) : launch_costs<1>(*job, stream);
 }
