@@ -14,6 +14,7 @@ struct LaunchShape {
 };
 
 constexpr size_t SHARED_BYTES_WITHOUT_ASKING = size_t{48} * 1024;
+constexpr size_t TURING_SHARED_BYTES = size_t{64} * 1024; /* the least of any supported GPU */
 
 inline dim3 grid_covering(int width, int height, dim3 tile)
 {

@@ -17,10 +17,8 @@ namespace
 
 constexpr int BLOCK = 16;
 constexpr int TILE_BYTES = 256;
-constexpr int TILE_ROWS = 32;
 constexpr int WARP_BLOCKS = 8;
 constexpr int WARPS_ACROSS = TILE_BYTES / BLOCK / WARP_BLOCKS;
-constexpr int THREADS = TILE_ROWS / BLOCK * WARPS_ACROSS * WARP;
 constexpr int FINISHED_PITCH = TILE_BYTES + CHUNK_BYTES; /* odd in chunks, so no banks conflict */
 /* The most parts into which a weight of 1 can be cut, with the sums in 24 bits. */
 constexpr int MOST_PARTS_DOWN = 1 << 15;
@@ -35,6 +33,9 @@ constexpr float MIDDLE_BIAS = 256 * LEVEL;
 template <int DEPTH_, int REACH_>
 struct Bands {
     static constexpr int DEPTH = DEPTH_, REACH = REACH_;
+    /* A tall window gets a taller tile, if that still fits Turing's shared memory. */
+    static constexpr int TILE_ROWS = DEPTH >= 5 && REACH <= 2 ? 64 : 32;
+    static constexpr int THREADS = TILE_ROWS / BLOCK * WARPS_ACROSS * WARP;
     static constexpr int LOADED_ROWS = TILE_ROWS + (DEPTH - 1) * BLOCK;
     static constexpr int PITCH = FINISHED_PITCH + 2 * REACH * BLOCK;
     static constexpr int ACROSS = (DEPTH + 1) * BLOCK;
@@ -116,21 +117,21 @@ __device__ __forceinline__ uint32_t pack_bytes(float4 sums, float scale)
 template <typename Shape>
 struct Shared {
     uint8_t tile[Shape::LOADED_ROWS * Shape::PITCH];
-    uint32_t finished[TILE_ROWS * FINISHED_PITCH / 4];
+    uint32_t finished[Shape::TILE_ROWS * FINISHED_PITCH / 4];
     __half2 pairs[Shape::COUNT]; /* each weight, and that of the next row or like column */
 };
 
 template <typename Shape>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(Shape::THREADS)
     average_by_matrices(const __grid_constant__ CvisPass pass, const __grid_constant__ Shape bands)
 {
     constexpr int SPAN = 2 * Shape::REACH + 1;
     extern __shared__ uint4 shared[];
     auto &[tile, finished, pairs] = *reinterpret_cast<Shared<Shape> *>(shared);
-    const CvisTileArea area = block_area(pass, TILE_BYTES, TILE_ROWS);
+    const CvisTileArea area = block_area(pass, TILE_BYTES, Shape::TILE_ROWS);
 
 #pragma unroll 1
-    for (int index = int(threadIdx.x); index < Shape::COUNT; index += THREADS)
+    for (int index = int(threadIdx.x); index < Shape::COUNT; index += Shape::THREADS)
         pairs[index] = __halves2half2(bands.weights[index],
                                       bands.weights[index + 1 + (index >= Shape::ACROSS)]);
     load_source(pass, pass.image,
@@ -216,6 +217,7 @@ template <int DEPTH, int REACH>
 CvisStatus launch_bands(const CvisPass &pass, const CvisAverage &average, CvisStream stream)
 {
     using Shape = Bands<DEPTH, REACH>;
+    static_assert(sizeof(Shared<Shape>) <= TURING_SHARED_BYTES);
     const int channels = pass.image.channels;
     Shape bands = {};
     bands.left = average.across.before * channels;
@@ -231,8 +233,8 @@ CvisStatus launch_bands(const CvisPass &pass, const CvisAverage &average, CvisSt
     bands.final_start = {unbias, unbias, unbias, unbias};
     bands.scale = 1 / (LEVEL * down * across);
     return launch_overlapped<average_by_matrices<Shape>>(
-        {grid_over(pass, TILE_BYTES, TILE_ROWS), THREADS, sizeof(Shared<Shape>)}, stream, pass,
-        bands);
+        {grid_over(pass, TILE_BYTES, Shape::TILE_ROWS), Shape::THREADS, sizeof(Shared<Shape>)},
+        stream, pass, bands);
 }
 
 using Launcher = CvisStatus (*)(const CvisPass &, const CvisAverage &, CvisStream);

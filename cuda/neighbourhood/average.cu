@@ -14,7 +14,6 @@ namespace
 constexpr int RUN = 16;
 constexpr int TILE_ROWS = 32;
 constexpr int MAX_THREADS = 256;
-constexpr size_t TURING_SHARED_BYTES = size_t{64} * 1024;
 
 struct BothWays {
     Line down, across;
