@@ -94,31 +94,16 @@ static CvisPass pass_over(const CvisBatch *batch, int first, int count, const Cv
 }
 
 /* The two chroma planes of one I420 image can share their launches, as two images would. */
-static bool join(CvisPass *pass, const CvisPass *other)
+static bool join(CvisPass *pass, CvisPass other)
 {
-    if (pass->count > 1 || memcmp(&pass->image, &other->image, sizeof pass->image) != 0 ||
-        pass->source.first.pitch != other->source.first.pitch ||
-        pass->target.first.pitch != other->target.first.pitch)
+    if (pass->count > 1 || memcmp(&pass->image, &other.image, sizeof pass->image) != 0 ||
+        pass->source.first.pitch != other.source.first.pitch ||
+        pass->target.first.pitch != other.target.first.pitch)
         return false;
     pass->count = 2;
-    pass->source.spacing = (intptr_t)other->source.first.data - (intptr_t)pass->source.first.data;
-    pass->target.spacing = (intptr_t)other->target.first.data - (intptr_t)pass->target.first.data;
+    pass->source.spacing = (intptr_t)other.source.first.data - (intptr_t)pass->source.first.data;
+    pass->target.spacing = (intptr_t)other.target.first.data - (intptr_t)pass->target.first.data;
     return true;
-}
-
-static CvisStatus filter_layers(const CvisBatch *batch, int first, int count,
-                                const CvisLayer *layers, int layer_count, CvisPassFilter filter,
-                                const void *params)
-{
-    CvisPass passes[CVIS_MAX_LAYERS] = {0};
-    for (int index = 0; index < layer_count; index++)
-        passes[index] = pass_over(batch, first, count, &layers[index], index);
-    const int pass_count = layer_count == 3 && join(&passes[1], &passes[2]) ? 2 : layer_count;
-    for (int index = pass_count - 1; index >= 0; index--) {
-        passes[index].beside_previous = index < pass_count - 1 && passes[index].kept_bits == 0;
-        CVIS_TRY(filter(params, batch, first, &passes[index]));
-    }
-    return CVIS_OK;
 }
 
 CvisStatus cvis_filter_batch(const CvisBatch *batch, CvisPassFilter filter, const void *params)
@@ -132,7 +117,13 @@ CvisStatus cvis_filter_batch(const CvisBatch *batch, CvisPassFilter filter, cons
         count = batch->each_alone ? 1 : cvis_min(group, batch->count - first);
         count = count_evenly_spaced(&batch->inputs[first], count);
         count = count_evenly_spaced(&batch->outputs[first], count);
-        CVIS_TRY(filter_layers(batch, first, count, layers, layer_count, filter, params));
+        for (int index = layer_count - 1; index >= 0; index--) {
+            CvisPass pass = pass_over(batch, first, count, &layers[index], index);
+            pass.beside_previous = index < layer_count - 1 && pass.kept_bits == 0;
+            if (index == 2 && join(&pass, pass_over(batch, first, count, &layers[1], 1)))
+                index--;
+            CVIS_TRY(filter(params, batch, first, &pass));
+        }
     }
     return CVIS_OK;
 }
