@@ -103,7 +103,8 @@ template <typename Sample, typename Cell>
 size_t fit_tile(const CvisPass &pass, bool large_box, BothWays &job)
 {
     const int channels = pass.image.channels;
-    const int step = channels == 3 ? 48 : (large_box && channels == 1 ? 32 : 64);
+    const int finest = large_box && channels == 1 ? 32 : 64;
+    const int step = channels == 3 ? 48 : finest;
     for (job.columns = 192; job.columns >= cvis_max(job.halo, step); job.columns -= step) {
         job.tile_pitch = int(cvis_round_up(job.left, CHUNK_SAMPLES<Sample>)) * 2 + job.columns;
         job.cell_pitch = conflict_free_pitch<Cell>(job.columns + job.halo);
