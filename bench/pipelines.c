@@ -136,14 +136,7 @@ static Row measure(const Use *use, BenchFrames frames, const CvisImage on_host[2
     Row row = {.floor = bench_floor_microseconds(frames.bytes << is_pair, work.out.bytes)};
     g_snprintf(row.name, sizeof row.name, "`%s` | %s %d × %d", use->element,
                cvis_format_name(on_host->format), on_host->width, on_host->height);
-    row.api = bench_gpu_microseconds(call, &work, rounds_for(row.floor * (is_pair ? 100 : 1)));
-    cvis_image_free(&work.eyes[0]);
-    cvis_image_free(&work.eyes[1]);
-    cvis_stereo_free(work.stereo);
-    cvis_distort_free(work.distort);
-    cvis_tilestats_free(work.stats);
-    cvis_scratch_free(work.scratch);
-    bench_frames_free(&work.out);
+    const double expected = row.floor * (is_pair ? 100 : 1);
 
     for (BenchMemory memory = BENCH_CUDA_MEMORY; memory <= BENCH_PAGEABLE; memory++) {
         const bool transfers = memory != BENCH_CUDA_MEMORY;
@@ -152,10 +145,21 @@ static Row measure(const Use *use, BenchFrames frames, const CvisImage on_host[2
                                         .inputs = {on_host, is_pair ? &on_host[1] : NULL},
                                         .memory = memory,
                                         .queued = transfers};
-        const int rounds = rounds_for(MAX(row.api, row.floor * (transfers ? 20 : 1)));
+        const int rounds = rounds_for(MAX(expected, row.floor * (transfers ? 20 : 1)));
         row.pipelines[memory] = bench_pipeline_microseconds(
             &pipeline, is_pair ? (int)cvis_round_up(rounds, PAIRS_AN_INSPECTION) : rounds);
     }
+
+    /* Last, so that the GPU is as the pipelines find it: straight after the floor, small pairs
+     * match 12 µs quicker. */
+    row.api = bench_gpu_microseconds(call, &work, rounds_for(expected));
+    cvis_image_free(&work.eyes[0]);
+    cvis_image_free(&work.eyes[1]);
+    cvis_stereo_free(work.stereo);
+    cvis_distort_free(work.distort);
+    cvis_tilestats_free(work.stats);
+    cvis_scratch_free(work.scratch);
+    bench_frames_free(&work.out);
     return row;
 }
 
