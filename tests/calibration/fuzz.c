@@ -50,8 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 static void mutate(GString *text, GRand *random)
 {
     static const char *const pieces[] = {
-        "[", "]",  "{", "}",  ": ",  ",",    "\n",    "- ",     "&a ", "*a", "? ", "<",
-        ">", "\"", "=", "\f", "---", "e308", "e-300", "000000", "nan", "-",  "0",  "\xff",
+        "[", "]",  "{", "}",  ": ",  ",",    "\n",    "- ",     "&a ", "*a", "\n<<: ", "? ",   "<",
+        ">", "\"", "=", "\f", "---", "e308", "e-300", "000000", "nan", "-",  "0",      "\xff",
     };
     const int at = g_rand_int_range(random, 0, (int)text->len + 1);
     const int length = g_rand_int_range(random, 0, 1 + MIN(40, (int)text->len - at));
