@@ -15,6 +15,18 @@ constexpr int RUN = 16;
 constexpr int TILE_ROWS = 32;
 constexpr int MAX_THREADS = 256;
 
+/* Only a large box has runs longer than RUN. `blocks` is as for sum_weighted(). */
+template <int LENGTH, typename Cell, typename Read>
+__device__ __forceinline__ void sum_run(const Line &line, int position, Read read,
+                                        Cell (&sums)[LENGTH], int blocks = 0)
+{
+    if (LENGTH > RUN || line.shares_sums)
+        sum_box(line.axis.taps, read, sums);
+    else
+        sum_weighted(line.axis, read, sums, blocks);
+    finish_run(line, position, read, sums);
+}
+
 struct BothWays {
     Line down, across;
     Output output;
@@ -37,13 +49,8 @@ __device__ __forceinline__ void sum_down(const BothWays &job, CvisTileArea area,
             return to_cell<Cell>(top[(row + tap) * job.tile_pitch], job.output.invalid);
         };
         Cell sums[LENGTH];
-        if (has_column) {
-            if (LARGE_BOX || job.down.shares_sums)
-                sum_box(job.down.axis.taps, read, sums);
-            else
-                sum_weighted(job.down.axis, read, sums);
-            finish_run(job.down, area.y + row, read, sums);
-        }
+        if (has_column)
+            sum_run(job.down, area.y + row, read, sums);
         if (LARGE_BOX)
             __syncthreads();
         if (has_column)
@@ -84,12 +91,8 @@ __global__ void __launch_bounds__(MAX_THREADS)
         const Cell *start = cells + row * job.cell_pitch + first;
         const auto read = [&](int tap) { return start[tap * channels]; };
         Cell sums[RUN];
-        if (job.across.shares_sums)
-            sum_box(job.across.axis.taps, read, sums);
-        else
-            sum_weighted(job.across.axis, read, sums,
-                         LARGE_BOX ? (job.across.axis.taps - 1) / RUN : 0);
-        finish_run(job.across, area.x / channels + pixel, read, sums);
+        sum_run(job.across, area.x / channels + pixel, read, sums,
+                LARGE_BOX ? (job.across.axis.taps - 1) / RUN : 0);
         Sample *target = finished + row * job.output.pitch + first;
 #pragma unroll
         for (int index = 0; index < RUN; index++)
