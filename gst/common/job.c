@@ -275,6 +275,9 @@ CvisStatus gst_cvis_job_write_directly(GstCvisJob *job, GstCvisPort *port, GstBu
 {
     if (!job->device->context)
         return gst_cvis_job_write(job, port, buffer, image);
+    /* A download into one of the port's buffers could land after what the kernels now write. */
+    if (port->cuda_pool)
+        gst_cvis_port_clear(port);
     CVIS_TRY(acquire_system(job, port, buffer));
     job->written_directly = gst_buffer_peek_memory(*buffer, 0);
     *image = pinned_image(&port->format, job->written_directly);

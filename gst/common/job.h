@@ -60,8 +60,7 @@ CvisStatus gst_cvis_job_write(GstCvisJob *job, GstCvisPort *port, GstBuffer **bu
                               CvisImage *image);
 
 /* The same for one buffer in system memory, which kernels write across the bus. That saves the copy
- * where the results are few, and no kernel reads them. A port is written in one way until cleared.
- */
+ * where the results are few, and no kernel reads them. */
 CvisStatus gst_cvis_job_write_directly(GstCvisJob *job, GstCvisPort *port, GstBuffer **buffer,
                                        CvisImage *image);
 

@@ -28,7 +28,6 @@ struct _GstCvisTileStats {
     } made; /* what `stats` is for */
     GstCvisPort results;
 
-    bool writes_directly;
     bool posted, had_regions, had_threshold;
     guint64 posted_period;
 };
@@ -234,9 +233,6 @@ static CvisStatus new_results(GstCvisTileStats *self, GstCvisJob *job, GstBuffer
     const bool directly = self->active.output == GST_CVIS_TILE_PASSTHROUGH &&
                           !(self->made.params.stats & CVIS_TILE_HISTOGRAM) &&
                           self->results.format.layout.size <= FEW_RESULT_BYTES;
-    if (directly != self->writes_directly)
-        gst_cvis_port_clear(&self->results);
-    self->writes_directly = directly;
     return (directly ? gst_cvis_job_write_directly : gst_cvis_job_write)(job, &self->results, data,
                                                                          results);
 }
