@@ -32,7 +32,7 @@ __device__ __forceinline__ Span rows_of_warp(Span span)
 /* Only the first warp gets the sum. */
 __device__ __forceinline__ Weighted add_warps(Weighted own)
 {
-    extern __shared__ Weighted parts[][32];
+    extern __shared__ Weighted parts[][WARP];
     const unsigned lane = threadIdx.y * blockDim.x + threadIdx.x;
     __syncthreads();
     parts[threadIdx.z][lane] = own;
@@ -170,7 +170,7 @@ __device__ __forceinline__ void subsample_chroma(const Surface &output, Strip *s
 
 /* The wide filter has kernels of its own, since it needs more registers. */
 template <CvisSampleType INPUT_TYPE, bool WIDE>
-__global__ __launch_bounds__(WIDE ? 32 * MOST_SHARING_WARPS : THREADS,
+__global__ __launch_bounds__(WIDE ? WARP *MOST_SHARING_WARPS : THREADS,
                              WIDE ? 1 : 10) void convert(const __grid_constant__ ConvertJob job)
 {
     __shared__ uint32_t stops[COLORMAP_STOPS];
@@ -229,10 +229,10 @@ CvisStatus run(const ConvertJob &job, Moments *moments, CvisStream stream)
     while (job.antialiases && !moments && warps < MOST_SHARING_WARPS &&
            float(2 * warps) < job.down[0].radius && strips * lanes * warps < ENOUGH_THREADS / 2)
         warps *= 2;
-    const int columns = (warps > 1 ? 32 : THREADS) / lanes;
+    const int columns = (warps > 1 ? WARP : THREADS) / lanes;
     const LaunchShape shape = {
         grid_covering(job.output.width - job.first_column, job.output.height, dim3(columns, ROWS)),
-        dim3(lanes, columns, warps), warps > 1 ? sizeof(Weighted) * 32 * warps : 0};
+        dim3(lanes, columns, warps), warps > 1 ? sizeof(Weighted) * WARP * warps : 0};
     if (moments)
         return launch_overlapped<add_moments<TYPE>>(for_measuring(shape), stream, job, moments);
     return job.antialiases ? launch_overlapped<convert<TYPE, true>>(shape, stream, job)

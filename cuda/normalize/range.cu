@@ -23,7 +23,7 @@ __device__ unsigned counting_columns()
 
 __device__ bool concludes()
 {
-    return blockIdx.y == gridDim.y - 1 && blockIdx.z == gridDim.z - 1 && threadIdx.x < 32;
+    return blockIdx.y == gridDim.y - 1 && blockIdx.z == gridDim.z - 1 && threadIdx.x < WARP;
 }
 
 /* Sixteen aligned bytes that meet a row. Bit i of `counted` is set if the i-th sample counts. */
@@ -342,7 +342,7 @@ __global__ __launch_bounds__(THREADS, 2) void find_percentiles(const __grid_cons
                 count_if_wanted(key, guesses[0], guesses[1], bins[1]);
         });
     } else if constexpr (PASSES > 1) {
-        if (threadIdx.x < 32)
+        if (threadIdx.x < WARP)
             follow_passes<TYPE>(job, pass, guesses, searches);
         __syncthreads();
         const uint32_t low = searches[0].key;
